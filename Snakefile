@@ -8,11 +8,11 @@ min_version("9.27")
 report: "workflow/report/workflow.rst"
 
 
-include: "workflow/rules/setup.smk"  # the checked config as STUDY, and its jobs as WORK
+include: "workflow/rules/setup.smk"  # the checked config as STUDY, its cache as WORK, and its papers as CONTENTS
 include: "workflow/rules/simulate.smk"  # draw, decompose, evaluate, summarise, prune
 include: "workflow/rules/judge.smk"  # check, judge
 include: "workflow/rules/datasets.smk"  # write_example, diagnose, plot_dataset
-include: "workflow/rules/paper.smk"  # plot, conclude, tabulate, typeset, pack, arxiv
+include: "workflow/rules/paper.smk"  # plot, tabulate, typeset, pack, arxiv
 include: "workflow/rules/publish.smk"  # collect, verify, publish
 
 
@@ -26,8 +26,7 @@ rule results:
     """All that needs no TeX."""
     input:
         "results/claims.csv",
-        "results/verdicts.txt",
-        expand("results/{experiment}/summary.csv", experiment=STUDY.experiments),
+        expand("results/{experiment}/summary.csv", experiment=GRIDS),
         FIGURES,
 
 

@@ -3,7 +3,6 @@
 import resource
 import subprocess
 import sys
-from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,7 +15,8 @@ from prior_influence.report.contents import Contents, read_paper
 _OURS = """
 import runpy, snakemake.iocontainers, snakemake.logging
 from types import SimpleNamespace as Names
-job = Names(params=Names(**{params!r}), output=[{output!r}], log=[{output!r} + ".log"])
+from prior_influence.report.outline import Plot
+job = Names(params=Names(plot={plot!r}), output=[{output!r}], log=[{output!r} + ".log"])
 runpy.run_path("scripts/plot.py", {{"snakemake": job}})
 """
 # The release's job got its config as a pickle, so the time to parse it here is given back.
@@ -52,9 +52,8 @@ def main() -> None:
         output, totals = str(Path(folder, "ours.pdf")), [0.0, 0.0]
         for name in names + ["phase"] * bool(find_spec("seaborn")):  # which the release needs
             plot = contents.plots[contents.figures("paper")[name]]
-            params = {"plot": asdict(plot), "places": contents.places(plot.experiments)}
             sides = [
-                _OURS.format(params=params, output=output),
+                _OURS.format(plot=plot, output=output),
                 _THEIRS.format(folder=str(folder), name=name),
             ]
             least = _least(sides)

@@ -1,21 +1,19 @@
 """Compute every metric for some pieces of chunks."""
 
-from prior_influence.config.experiment import Experiment
-from prior_influence.laws.chunks import Chunk
 from prior_influence.pipeline import cache
 from prior_influence.pipeline.job import job
 from prior_influence.study.evaluate import evaluate
 from prior_influence.study.results import Measured
+from prior_influence.study.split import Piece
 from prior_influence.usercode import files_of
 
 
-def measure(file: str, chunk: Chunk, wanted: range) -> Measured:
-    arrays = cache.read(file)
-    return evaluate(grid, chunk, arrays.get("grams", arrays), wanted)
+def measure(piece: Piece) -> Measured:
+    arrays = cache.read(piece.file)
+    return evaluate(grid, piece.chunk, arrays.get("grams", arrays), piece.wanted)
 
 
-grid = Experiment.from_dict(snakemake.params.grid)
-pieces = [(file, Chunk.from_dict(c), range(*ends)) for file, c, *ends in snakemake.params.pieces]
-reads = [file for plugin in grid.plugins for file in files_of(plugin)]
-with job(snakemake, reads=reads, laws=[chunk.law for _, chunk, _ in pieces]) as (metrics,):
-    cache.write_measured((measure(*piece) for piece in pieces), metrics)
+grid, pieces = snakemake.params.grid, snakemake.params.pieces
+reads = files_of(*grid.plugins) + [file for piece in pieces for file in piece.chunk.law.files]
+with job(snakemake, reads=reads) as (metrics,):
+    cache.write_measured(map(measure, pieces), metrics)

@@ -1,12 +1,14 @@
-"""Give every claim its rows and their verdicts."""
+"""Give every claim its rows and their verdicts, and write the terminal's closing lines."""
 
 import pandas as pd
 
 from prior_influence.claims.judge import judge
 from prior_influence.pipeline.job import job
+from prior_influence.report.findings import closing_lines
 from prior_influence.study.results import Results
 
-with job(snakemake) as (claims,):
+with job(snakemake) as (claims, verdicts):
     results = map(Results.read, snakemake.input.tables)
-    checks = pd.read_csv(snakemake.input.checks)
-    judge(results, checks, snakemake.params.cpu_hours).to_csv(claims, index=False)
+    rows = judge(results, pd.read_csv(snakemake.input.checks), snakemake.params.cpu_hours)
+    rows.to_csv(claims, index=False)
+    verdicts.write_text(closing_lines(rows, **snakemake.params.standing), encoding="utf-8")

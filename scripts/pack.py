@@ -5,6 +5,6 @@ from pathlib import Path
 from prior_influence.pipeline.job import job
 from prior_influence.report.typeset import archive
 
-files = {name: Path(file) for name, file in snakemake.params.files.items()}
-with job(snakemake, reads=snakemake.params.reads) as (tarball,):
-    archive(files, tarball, log=Path(snakemake.log.latex))
+paper = snakemake.params.paper
+with job(snakemake, reads=paper.written) as (tarball,):
+    archive(paper.files, tarball, log=Path(snakemake.log.latex))

@@ -6,21 +6,16 @@ from pathlib import Path
 from prior_influence.digests import whole
 from prior_influence.errors import InputError
 from prior_influence.pipeline.job import job, say
-from prior_influence.report.figures import drawn
-from prior_influence.report.looks import PLACES
+from prior_influence.report.figures import plotted
 from prior_influence.report.reference import holds_numbers
-from prior_influence.report.suited import read_results
 
 files = [*map(Path, ["docs/reference.csv", "docs/paper.pdf", "figures/readme/opening.png"])]
-plot = snakemake.params.plot
 with job(snakemake):
     if not holds_numbers(files[0]) and (there := [str(file) for file in files if file.exists()]):
         raise InputError(f"This would overwrite {', '.join(there)}. Move what is yours first.")
-    PLACES.update(snakemake.params.places)
-    results = [read_results(name, plot["apart"]) for name in plot["experiments"]]
     with whole(files[0]) as numbers, whole(files[1]) as paper, whole(files[2]) as picture:
         shutil.copyfile(snakemake.input.numbers, numbers)
         shutil.copyfile(snakemake.input.pdf, paper)
-        with drawn(results, plot["file"], plot["name"]) as pages:
+        with plotted(snakemake.params.plot) as pages:
             next(pages).savefig(picture, format="png", dpi=250)
     say(f"Wrote {', '.join(map(str, files))}.")

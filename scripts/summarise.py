@@ -2,13 +2,12 @@
 
 import yaml
 
-from prior_influence.config.experiment import Experiment
 from prior_influence.pipeline import cache
 from prior_influence.pipeline.job import job, say
 from prior_influence.study.results import Results
 
 with job(snakemake) as (replicates, summary, definition):
-    grid = Experiment.from_dict(snakemake.params.grid)
+    grid = snakemake.params.grid
     pieces = (piece for file in snakemake.input.metrics for piece in cache.read_measured(file))
     results = Results.gather(grid, pieces)
     results.write_replicates(replicates)

@@ -79,9 +79,9 @@ def quoted_files(module: str, nodes: Iterable[ast.AST] | None = None) -> list[st
     return sorted(path for path in paths if os.path.isfile(path) and _top(path) not in _OURS)
 
 
-def files_of(file: str) -> list[str]:
-    """Its modules, and the files that they name in quotes."""
-    own = modules(file)
+def files_of(*files: str) -> list[str]:
+    """Their modules, and the files that those name in quotes."""
+    own = list(dict.fromkeys(module for file in files for module in modules(file)))
     return own + [path for module in own for path in quoted_files(module)]
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from prior_influence.claims.checks import run_checks
-from prior_influence.claims.judge import judge, read_claims, verdicts
+from prior_influence.claims.judge import judge, verdicts
 from prior_influence.config.parse import parse_config
 from prior_influence.config.tau import TauRule
 from prior_influence.laws import normal, resample
@@ -211,4 +211,5 @@ def test_rows_name_every_axis_and_a_users_claims(tmp_path):
     assert verdicts(rows)["lasso (yours)"] == "supported"
     assert verdicts(rows)["absent"] == "inconclusive"
     rows.to_csv(tmp_path / "claims.csv", index=False)
-    assert read_claims(tmp_path / "claims.csv").equals(rows)
+    stored = pd.read_csv(tmp_path / "claims.csv").query("claim == 'lasso'")
+    assert set(stored.beta) == {"[1]", "[1, 2]"}

@@ -8,7 +8,7 @@ from scipy import stats
 
 from prior_influence.claims.checks import run_checks
 from prior_influence.claims.growing import GROWING
-from prior_influence.claims.judge import judge, read_claims, verdicts
+from prior_influence.claims.judge import judge, verdicts
 from prior_influence.claims.priors import PRIORS
 from prior_influence.claims.verdict import claim_verdict, row_verdict
 from prior_influence.config.tau import TauRule
@@ -137,7 +137,7 @@ def test_names_stay_text_in_the_file(grid, tmp_path):
     study = grid(p=P)
     rows = rows_of(replace(study, name="007", generators={"NA": study.generators["g"]}))
     rows.to_csv(tmp_path / "claims.csv", index=False)
-    assert read_claims(tmp_path / "claims.csv").equals(rows)
+    assert "\nlemma4,Lemma 4,007,NA," in (tmp_path / "claims.csv").read_text()
 
 
 def test_a_noisy_row_names_the_p_to_pass_and_replicates_that_would_decide_it(grid):

@@ -4,8 +4,8 @@ import pytest
 
 from prior_influence.config.parse import parse_config
 from prior_influence.errors import InputError
-from prior_influence.pipeline.inputs import plugin_files
 from prior_influence.pipeline.plugins import declarations
+from prior_influence.usercode import files_of
 
 PLUGIN = """
 from pathlib import Path
@@ -44,7 +44,7 @@ def test_a_data_file_redoes_the_metric_or_the_figure_that_names_it(declared):
     assert declared() == first
     Path("own/weight.txt").write_text("2")
     assert declared() != first
-    assert plugin_files("own/mine.py") == ["own/mine.py", "own/weight.txt", "theirs.txt"]
+    assert files_of("own/mine.py") == ["own/mine.py", "own/weight.txt", "theirs.txt"]
 
 
 def test_the_posterior_can_be_plotted_and_not_claimed(declared):

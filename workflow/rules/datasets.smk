@@ -11,7 +11,7 @@ DATASETS = {
 DIAGNOSE = code(
     "model", "files", "diagnose", "config/tau.py", script="diagnose", packages=TABLE_PACKAGES
 )
-DATA_FILES = {name: inputs.data_files(STUDY.datasets.get(name)) for name in DATASETS}
+DATA_FILES = {EXAMPLE: [], **{name: dataset.files() for name, dataset in STUDY.datasets.items()}}
 
 
 rule write_example:
@@ -27,8 +27,7 @@ rule write_example:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.SMALL.mem_mb,
-        runtime=resources.SMALL.minutes,
+        **SMALL,
     script:
         "../../scripts/example.py"
 
@@ -49,8 +48,7 @@ rule diagnose:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda w: resources.for_files(DATA_FILES[w.dataset]).mem_mb,
-        runtime=lambda w: resources.for_files(DATA_FILES[w.dataset]).minutes,
+        **each(lambda w: for_files(DATA_FILES[w.dataset])),
     params:
         arguments=lambda w, output: DATASETS[w.dataset],
         reads=lambda w, output: DATA_FILES[w.dataset],
@@ -82,7 +80,6 @@ rule plot_dataset:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.SMALL.mem_mb,
-        runtime=resources.SMALL.minutes,
+        **SMALL,
     script:
         "../../scripts/plot_dataset.py"

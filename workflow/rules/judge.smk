@@ -16,8 +16,7 @@ rule check:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.SMALL.mem_mb,
-        runtime=resources.SMALL.minutes,
+        **SMALL,
     params:
         seed=lambda w, output: STUDY.seed,
     script:
@@ -25,26 +24,22 @@ rule check:
 
 
 rule judge:
-    """Each claim against each curve that it applies to."""
+    """Each claim against each curve that it applies to, and the counts that a run ends with."""
     input:
         tables=TABLES,
         checks="results/checks.csv",
-        stamp=stamp(
-            "judge",
-            code("config", "laws", "model", "study", "claims", script="judge"),
-            TABLES,
-            STUDY.limits.cpu_hours,
-        ),
+        stamp=stamp("judge", code(*REPORT, script="judge"), STUDY.limits, CONTENTS.standing()),
     output:
         claims=report("results/claims.csv", caption="../report/claims.rst", category="Verdicts"),
+        verdicts="results/verdicts.txt",
     log:
         "logs/judge.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.for_tables(STUDY.experiments.values()).mem_mb,
-        runtime=resources.for_tables(STUDY.experiments.values()).minutes,
+        **for_tables(GRIDS.values()),
     params:
         cpu_hours=lambda w, output: STUDY.limits.cpu_hours,
+        standing=lambda w, output: CONTENTS.standing(),
     script:
         "../../scripts/judge.py"

@@ -1,30 +1,25 @@
 # From results to figures and papers.
 
-from dataclasses import asdict
+from functools import cache
 
-from prior_influence.pipeline import inputs
-from prior_influence.report.contents import Contents, read_paper
-
-with plain_errors():
-    CONTENTS = Contents(STUDY, shipped={"paper": read_paper(HOME / "paper/source/paper.yaml")})
-    OUTLINES = {paper: CONTENTS.outline(paper) for paper in CONTENTS.whole}
+# It ends the run if the config lacks one of the paper's experiments.
+outline = cache(plain_errors()(CONTENTS.outline))
 
 PLOTS = CONTENTS.plots
 PAPERS = expand("paper/{paper}.pdf", paper=CONTENTS.whole)
 FIGURES = expand("figures/{name}.pdf", name=[*PLOTS, *(f"dataset.{d}" for d in CONTENTS.datasets)])
-REPORT = ("config", "laws", "model", "study", "claims", "report", "extensions.py")
+LATEX = ("report/typeset.py", "report/sources.py", "style/prior-influence.sty")
 
 
 rule plot:
     """An experiment's figure, or a plug-in's."""
     input:
-        tables=lambda w: inputs.tables(PLOTS[w.figure].experiments),
+        tables=lambda w: expand(TABLE, experiment=PLOTS[w.figure].experiments),
         stamp=lambda w: stamp(
             f"plot/{w.figure}",
             code(*REPORT, "style/paper.mplstyle", script="plot", packages=("matplotlib",)),
             PLOTS[w.figure],
-            CONTENTS.places(PLOTS[w.figure].experiments),
-            files=inputs.plugin_files(PLOTS[w.figure].file),
+            files=PLOTS[w.figure].reads,
         ),
     output:
         figure=report(
@@ -40,45 +35,25 @@ rule plot:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.for_tables(STUDY.experiments.values(), drawn=True).mem_mb,
-        runtime=resources.for_tables(STUDY.experiments.values(), drawn=True).minutes,
+        **for_tables(GRIDS.values(), drawn=True),
     params:
-        plot=lambda w, output: asdict(PLOTS[w.figure]),
-        places=lambda w, output: CONTENTS.places(PLOTS[w.figure].experiments),
+        plot=lambda w, output: PLOTS[w.figure],
     script:
         "../../scripts/plot.py"
-
-
-rule conclude:
-    """The count of verdicts that a run ends with."""
-    input:
-        claims="results/claims.csv",
-        stamp=stamp("conclude", code(*REPORT, script="conclude"), CONTENTS.standing()),
-    output:
-        verdicts="results/verdicts.txt",
-    log:
-        "logs/conclude.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=resources.SMALL.mem_mb,
-        runtime=resources.SMALL.minutes,
-    params:
-        standing=lambda w, output: CONTENTS.standing(),
-    script:
-        "../../scripts/conclude.py"
 
 
 rule tabulate:
     """A paper's numbers, tables and sentences."""
     input:
-        tables=lambda w: inputs.paper_tables(CONTENTS, w.paper),
+        tables=lambda w: expand(TABLE, experiment=outline(w.paper).experiments),
+        added=lambda w: expand(TABLE, experiment=outline(w.paper).added),
+        growth=lambda w: expand("results/dataset.{name}.parquet", name=outline(w.paper).datasets),
         checks="results/checks.csv",
         stamp=lambda w: stamp(
             f"tabulate/{w.paper}",
             code(*REPORT, script="tabulate", packages=TABLE_PACKAGES),
-            OUTLINES[w.paper],
-            files=inputs.plugin_files(*OUTLINES[w.paper]["plugins"]),
+            outline(w.paper),
+            files=outline(w.paper).reads,
         ),
     output:
         tex="results/tex/{paper}.tex",
@@ -89,10 +64,9 @@ rule tabulate:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.for_tables(STUDY.experiments.values()).mem_mb,
-        runtime=resources.for_tables(STUDY.experiments.values()).minutes,
+        **for_tables(GRIDS.values()),
     params:
-        outline=lambda w, output: OUTLINES[w.paper],
+        paper=lambda w, output: outline(w.paper),
     script:
         "../../scripts/tabulate.py"
 
@@ -100,7 +74,14 @@ rule tabulate:
 rule typeset:
     """A paper's PDF."""
     input:
-        lambda w: inputs.latex_inputs(CONTENTS, w.paper, "typeset"),
+        files=lambda w: outline(w.paper).files.values(),
+        verdicts=lambda w: ["results/verdicts.txt"] if outline(w.paper).apart else [],
+        stamp=lambda w: stamp(
+            f"typeset/{w.paper}",
+            code(*LATEX, script="typeset"),
+            list(outline(w.paper).files),
+            files=outline(w.paper).written,
+        ),
     output:
         pdf=report(
             "paper/{paper}.pdf",
@@ -116,11 +97,9 @@ rule typeset:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.SMALL.mem_mb,
-        runtime=resources.SMALL.minutes,
+        **SMALL,
     params:
-        files=lambda w, output: CONTENTS.files(w.paper),
-        reads=lambda w, output: inputs.written(CONTENTS, w.paper),
+        paper=lambda w, output: outline(w.paper),
     script:
         "../../scripts/typeset.py"
 
@@ -133,7 +112,13 @@ TARBALLS = TARBALLS or {"arxiv": "paper"}
 rule pack:
     """What LaTeX read of a paper, as a tarball that compiles alone."""
     input:
-        lambda w: inputs.latex_inputs(CONTENTS, TARBALLS[w.name], "pack"),
+        files=lambda w: outline(TARBALLS[w.name]).files.values(),
+        stamp=lambda w: stamp(
+            f"pack/{w.name}",
+            code(*LATEX, script="pack"),
+            list(outline(TARBALLS[w.name]).files),
+            files=outline(TARBALLS[w.name]).written,
+        ),
     output:
         tarball="paper/{name}.tar.gz",
     log:
@@ -144,11 +129,9 @@ rule pack:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.SMALL.mem_mb,
-        runtime=resources.SMALL.minutes,
+        **SMALL,
     params:
-        files=lambda w, output: CONTENTS.files(TARBALLS[w.name]),
-        reads=lambda w, output: inputs.written(CONTENTS, TARBALLS[w.name]),
+        paper=lambda w, output: outline(TARBALLS[w.name]),
     script:
         "../../scripts/pack.py"
 

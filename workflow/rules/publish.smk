@@ -24,8 +24,7 @@ rule collect:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=resources.for_tables(STUDY.experiments.values()).mem_mb,
-        runtime=resources.for_tables(STUDY.experiments.values()).minutes,
+        **for_tables(GRIDS.values()),
     params:
         growth=lambda w, output: GROWTH,
         seed=lambda w, output: STUDY.seed,
@@ -57,7 +56,6 @@ rule publish:
     conda:
         ENVIRONMENT
     params:
-        plot=lambda w, output: asdict(PLOTS[CONTENTS.figures("paper")["opening"]]),
-        places=lambda w, output: CONTENTS.places(["opening"]),
+        plot=lambda w, output: PLOTS[outline("paper").figures["opening"]],
     script:
         "../../scripts/publish.py"

@@ -12,33 +12,38 @@ if os.path.isdir(LIBRARY):
             del sys.modules[name]
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [LIBRARY, os.getenv("PYTHONPATH")])))
 
-from prior_influence.pipeline import HOME, inputs, resources
+from prior_influence.pipeline import HOME
 from prior_influence.pipeline.ownership import refuse_foreign_files
 from prior_influence.pipeline.plugins import declarations
-from prior_influence.pipeline.snakefile import (
-    announce,
-    any_of,
-    plain_errors,
-    read_config,
-    set_up,
-    stop_timers,
+from prior_influence.pipeline.resources import (
+    SMALL,
+    each,
+    for_bundle,
+    for_draw,
+    for_files,
+    for_spectra,
+    for_tables,
 )
+from prior_influence.pipeline.snakefile import announce, any_of, plain_errors, set_up, stop_timers
 from prior_influence.pipeline.versions import code, stamp
 from prior_influence.pipeline.work import Work
+from prior_influence.report.contents import Contents, read_paper
 
 with plain_errors():
-    set_up(workflow)
-    STUDY = read_config(workflow)
-    PLUGINS = declarations(STUDY)
-    WORK = Work(STUDY.experiments.values(), PLUGINS)
+    STUDY = set_up(workflow)
+    GRIDS = STUDY.experiments
+    WORK = Work(GRIDS.values(), declarations(STUDY))
+    CONTENTS = Contents(STUDY, shipped={"paper": read_paper(HOME / "paper/source/paper.yaml")})
 
 ENVIRONMENT = str(HOME / "workflow/envs/jobs.yaml")
-TABLES = inputs.tables(STUDY.experiments)
+TABLE = "results/{experiment}/replicates.parquet"
+TABLES = expand(TABLE, experiment=GRIDS)
 TABLE_PACKAGES = ("pandas", "pyarrow")
+REPORT = ("config", "laws", "model", "study", "claims", "report", "extensions.py")
 
 
 wildcard_constraints:
-    experiment=any_of(STUDY.experiments),
+    experiment=any_of(GRIDS),
 
 
 onsuccess:

@@ -15,10 +15,9 @@ rule draw:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda w: WORK.draw[w.chunk].need.mem_mb,
-        runtime=lambda w: WORK.draw[w.chunk].need.minutes,
+        **each(lambda w: for_draw(WORK.chunks[w.chunk])),
     params:
-        chunk=lambda w, output: WORK.draw[w.chunk].params["chunk"],
+        chunk=lambda w, output: WORK.chunks[w.chunk],
     script:
         "../../scripts/draw.py"
 
@@ -26,7 +25,7 @@ rule draw:
 rule decompose:
     """Their eigenvalues, and the data in their eigenvectors. For a small n, `evaluate` does this."""
     input:
-        grams=lambda w: WORK.decompose[w.chunk].inputs,
+        grams=lambda w: WORK.grams[w.chunk],
     output:
         spectra="cache/spectra/{chunk}.npz",
     log:
@@ -34,11 +33,10 @@ rule decompose:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda w: WORK.decompose[w.chunk].need.mem_mb,
-        runtime=lambda w: WORK.decompose[w.chunk].need.minutes,
+        **each(lambda w: for_spectra(WORK.chunks[w.chunk])),
     params:
-        chunk=lambda w, output: WORK.decompose[w.chunk].params["chunk"],
-        recipe=lambda w, output: WORK.decompose[w.chunk].params["recipe"],
+        chunk=lambda w, output: WORK.chunks[w.chunk],
+        recipe=lambda w, output: WORK.recipes[w.chunk],
     script:
         "../../scripts/decompose.py"
 
@@ -46,7 +44,7 @@ rule decompose:
 rule evaluate:
     """Posteriors and metrics for some chunks, under every model, prior and rule."""
     input:
-        chunks=lambda w: WORK.evaluate[w.bundle].inputs,
+        chunks=lambda w: sorted({piece.file for piece in WORK.bundles[w.bundle].pieces}),
     output:
         metrics="cache/metrics/{bundle}.npz",
     log:
@@ -54,11 +52,10 @@ rule evaluate:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda w: WORK.evaluate[w.bundle].need.mem_mb,
-        runtime=lambda w: WORK.evaluate[w.bundle].need.minutes,
+        **each(lambda w: for_bundle(WORK.bundles[w.bundle])),
     params:
-        grid=lambda w, output: WORK.evaluate[w.bundle].params["grid"],
-        pieces=lambda w, output: WORK.evaluate[w.bundle].params["pieces"],
+        grid=lambda w, output: WORK.bundles[w.bundle].part,
+        pieces=lambda w, output: WORK.bundles[w.bundle].pieces,
     script:
         "../../scripts/evaluate.py"
 
@@ -70,7 +67,7 @@ rule summarise:
         stamp=lambda w: stamp(
             f"summarise/{w.experiment}",
             code("config", "study", script="summarise", packages=("pyarrow",)),
-            STUDY.experiments[w.experiment],
+            GRIDS[w.experiment],
             WORK.metrics[w.experiment],
         ),
     output:
@@ -82,10 +79,9 @@ rule summarise:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda w: resources.for_tables([STUDY.experiments[w.experiment]]).mem_mb,
-        runtime=lambda w: resources.for_tables([STUDY.experiments[w.experiment]]).minutes,
+        **each(lambda w: for_tables([GRIDS[w.experiment]])),
     params:
-        grid=lambda w, output: STUDY.experiments[w.experiment].to_dict(),
+        grid=lambda w, output: GRIDS[w.experiment],
     script:
         "../../scripts/summarise.py"
 
@@ -98,6 +94,6 @@ rule prune:
     conda:
         ENVIRONMENT
     params:
-        used=lambda w, output: WORK.names,
+        used=lambda w, output: [*WORK.chunks, *WORK.bundles],
     script:
         "../../scripts/prune.py"

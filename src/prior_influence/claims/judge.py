@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
@@ -15,7 +14,7 @@ from prior_influence.config.cost import CPU_HOURS
 from prior_influence.study.estimate import Estimate
 from prior_influence.study.results import Results
 
-__all__ = ["judge", "read_claims", "verdicts"]
+__all__ = ["judge", "verdicts"]
 
 # Each further axis of a grid adds a column of text.
 _COLUMNS = {
@@ -83,13 +82,6 @@ def _add_untested(claim: Claim, rows: list[Row], experiment: str = "") -> None:
     note = "no cell has this metric" if experiment else "no cell of any grid meets its hypotheses"
     untested: Row = {"experiment": experiment, "verdict": INCONCLUSIVE, "note": note}
     rows += [untested | {"quantity": name} for name in claim.stated if name not in tested]
-
-
-def read_claims(path: str | Path) -> pd.DataFrame:
-    """The table as `judge` made it. A name such as `007` or `NA` stays text."""
-    types = defaultdict(lambda: "str", _NUMBERS)
-    empty = {name: [""] for name in _NUMBERS}
-    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=empty)
 
 
 def verdicts(rows: pd.DataFrame) -> dict[str, str]:

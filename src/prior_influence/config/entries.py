@@ -6,7 +6,6 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from prior_influence.config.cost import CPU_HOURS
 from prior_influence.config.experiment import PRIOR_FAMILIES
-from prior_influence.config.papers import Paper
 from prior_influence.config.sizes import MAX_N, MAX_P, SizeRule
 from prior_influence.config.tau import DEFAULT_RULES, TauRule
 from prior_influence.config.values import (
@@ -27,8 +26,9 @@ from prior_influence.config.values import (
     parsed_by,
     whole_number,
 )
+from prior_influence.files import companions
 
-__all__ = ["ConfigEntry", "Dataset", "ExperimentEntry", "Limits", "ModelEntry"]
+__all__ = ["ConfigEntry", "Dataset", "ExperimentEntry", "Limits", "ModelEntry", "Paper"]
 
 MAX_R = 100
 
@@ -49,6 +49,12 @@ def _pair(pair: tuple[float, ...]) -> tuple[float, ...]:
     if len(pair) != 2:
         raise Refusal(list(pair), "is not a pair. Write [a, b] for an inverse gamma IG(a, b).")
     return pair
+
+
+def _latex(name: str) -> str:
+    if not name.endswith(".tex"):
+        raise Refusal(name, "is not LaTeX. Name a file that ends in .tex.")
+    return name
 
 
 Real = Annotated[float, between(-1e15, 1e15)]
@@ -164,6 +170,24 @@ class Dataset(Entry):
 
     def arguments(self) -> dict[str, Any]:
         return dict(self) | {"tau2": self.tau2 or DEFAULT_RULES}
+
+    def files(self) -> list[str]:
+        """With those that go with them, as a .fam does with a .bed."""
+        paths = [self.samples, self.covariates]
+        return [str(file) for path in paths for file in companions(path) if file.exists()]
+
+
+class Paper(Entry):
+    """A PDF on some experiments. With no `source`, the run writes its text."""
+
+    experiments: Listed[Text]
+    title: Text | None = None
+    source: Annotated[File, AfterValidator(_latex)] | None = None
+    optional: AnyNumberOf[Text] = ()  # experiments that it reports if the config has them
+    datasets: AnyNumberOf[Text] = ()
+    plugins: AnyNumberOf[File] = ()  # its own figures and values
+    places: Named[Annotated[int, whole_number(0, 62)]] = Field(default_factory=dict)
+    appendix: Flag = False  # whether the rest of the config goes to \addedresults, and there alone
 
 
 class Limits(Entry):

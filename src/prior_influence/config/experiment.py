@@ -152,7 +152,7 @@ class Experiment:
             yield from ((name, law, n, p) for n, p in found)
 
     def to_dict(self) -> dict[str, Any]:
-        """With plain values alone, for a job's params and a table's metadata."""
+        """With plain values alone, for a table's metadata."""
         return asdict(self) | {"n": list(map(str, self.n)), "tau2": list(map(str, self.tau2))}
 
     @classmethod

@@ -16,10 +16,10 @@ from prior_influence.config.entries import (
     Dataset,
     GeneratorEntry,
     Limits,
+    Paper,
     PriorEntry,
 )
 from prior_influence.config.experiment import Experiment, Model, OwnClaim, PriorLaw
-from prior_influence.config.papers import Paper
 from prior_influence.config.values import Refusal
 from prior_influence.errors import InputError, did_you_mean, refuse
 from prior_influence.laws.families import law_of

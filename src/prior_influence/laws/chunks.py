@@ -1,16 +1,14 @@
 """A run of replicates, and its Gram matrices."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prior_influence.errors import InputError
 from prior_influence.laws.draw import Draw
-from prior_influence.laws.families import law_of
 from prior_influence.laws.law import Law
 from prior_influence.model.arrays import Array
 from prior_influence.progress import tick
@@ -28,14 +26,6 @@ class Chunk:
     p: tuple[int, ...]
     replicates: range
     generator: str = field(default="", compare=False)  # for names and messages alone
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"replicates": [self.replicates.start, self.replicates.stop]}
-
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> Self:
-        law, p, replicates = law_of(**fields["law"]), tuple(fields["p"]), fields["replicates"]
-        return cls(fields["seed"], law, fields["n"], p, range(*replicates), fields["generator"])
 
     @property
     def shape(self) -> tuple[int, int, int, int]:

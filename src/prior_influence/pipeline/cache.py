@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from prior_influence.config.experiment import Experiment
 from prior_influence.errors import InputError
 from prior_influence.laws.chunks import Chunk
 from prior_influence.model.arrays import Array
@@ -57,9 +56,9 @@ def read(path: str) -> dict[str, Array]:
 
 def write_measured(pieces: Iterable[Measured], path: Path) -> None:
     def arrays() -> Iterator[tuple[str, Any]]:
-        about = []
+        about: list[dict[str, Any]] = []
         for k, piece in enumerate(pieces):
-            about.append([piece.part.to_dict(), piece.chunk.to_dict(), piece.failures])
+            about.append(vars(piece) | {"metrics": {}})
             yield from ((f"{k}/{name}", values) for name, values in piece.metrics.items())
         yield "about", json.dumps(about)
 
@@ -68,10 +67,7 @@ def write_measured(pieces: Iterable[Measured], path: Path) -> None:
 
 def read_measured(path: str) -> list[Measured]:
     arrays = read(path)
-    pieces = [
-        Measured(Experiment.from_dict(part), Chunk.from_dict(chunk), {}, failures)
-        for part, chunk, failures in json.loads(str(arrays.pop("about")))
-    ]
+    pieces = [Measured(**about) for about in json.loads(str(arrays.pop("about")))]
     for key, values in arrays.items():
         k, name = key.split("/")
         pieces[int(k)].metrics[name] = values

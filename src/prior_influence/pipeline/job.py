@@ -11,7 +11,6 @@ from typing import Any
 
 from prior_influence.digests import whole
 from prior_influence.errors import InputError
-from prior_influence.laws.law import Law
 from prior_influence.pipeline import PACKAGE, STARTED
 
 __all__ = ["check_unchanged", "job", "say"]
@@ -20,13 +19,8 @@ _terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
 
 
 @contextmanager
-def job(
-    snakemake: Any, reads: Iterable[str | Path] = (), laws: Iterable[Law] = ()
-) -> Iterator[list[Path]]:
-    """Yields a file to write for each output.
-
-    The job fails if its modules, the files that it `reads` or those of its `laws` were edited.
-    """
+def job(snakemake: Any, reads: Iterable[str | Path] = ()) -> Iterator[list[Path]]:
+    """Yields a file to write for each output. It fails if its code or its `reads` were edited."""
     with open(snakemake.log[0], "w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
@@ -39,7 +33,7 @@ def job(
                 left.unlink(missing_ok=True)
         with ExitStack() as stack:
             yield [stack.enter_context(whole(path)) for path in outputs]
-            check_unchanged([*reads, *(f for law in laws for f in law.files), *_own_modules()])
+            check_unchanged([*reads, *_own_modules()])
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

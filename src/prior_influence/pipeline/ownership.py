@@ -10,11 +10,7 @@ from prior_influence.errors import InputError
 __all__ = ["refuse_foreign_files"]
 
 # Outputs whose logs have other names in a folder of format 1.
-_EARLIER_LOGS = {
-    "paper/paper.pdf": "logs/typeset.log",
-    "paper/arxiv.tar.gz": "logs/arxiv.log",
-    "results/verdicts.txt": "logs/tabulate.log",
-}
+_EARLIER_LOGS = {"paper/paper.pdf": "logs/typeset.log", "paper/arxiv.tar.gz": "logs/arxiv.log"}
 
 
 def refuse_foreign_files(rules: Iterable[Any]) -> None:

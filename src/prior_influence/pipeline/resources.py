@@ -1,64 +1,70 @@
 """The memory and time that a job declares to a cluster, from its size, with room to spare."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
 from math import ceil
+from typing import Any
 
+from prior_influence.config.cost import decompose_seconds
 from prior_influence.config.experiment import Experiment
 from prior_influence.laws.chunks import Chunk
+from prior_influence.study.split import Bundle
 
-__all__ = ["SMALL", "Need", "for_draw", "for_files", "for_matrices", "for_tables"]
+__all__ = ["SMALL", "each", "for_bundle", "for_draw", "for_files", "for_spectra", "for_tables"]
+
+Resources = dict[str, int]
 
 _ROW_BYTES = 400  # of metrics, for one cell and replicate
 
 
-@dataclass(frozen=True)
-class Need:
-    """Beyond what it takes to start Python."""
-
-    bytes: float = 0.0
-    seconds: float = 0.0
-
-    @property
-    def mem_mb(self) -> int:
-        return 700 + ceil(self.bytes / 1e6)
-
-    @property
-    def minutes(self) -> int:
-        return 10 + ceil(5 * self.seconds / 60)
+def _resources(memory: float, seconds: float) -> Resources:
+    """From the bytes and seconds beyond what it takes to start Python."""
+    return {"mem_mb": 700 + ceil(memory / 1e6), "runtime": 10 + ceil(5 * seconds / 60)}
 
 
-SMALL = Need()
+SMALL = _resources(0, 0)
 
 
-def for_draw(chunk: Chunk) -> Need:
+def each(of_job: Callable[[Any], Resources]) -> dict[str, Callable[[Any], int]]:
+    """For a rule whose jobs differ. Snakemake takes a function of the wildcards for each key."""
+    return {"mem_mb": lambda w: of_job(w)["mem_mb"], "runtime": lambda w: of_job(w)["runtime"]}
+
+
+def for_draw(chunk: Chunk) -> Resources:
     rows = chunk.n + chunk.law.factors
     matrices = 10 + len(chunk.p) * bool(chunk.law.decay)
     seconds = len(chunk.replicates) * chunk.law.seconds(chunk.n, chunk.p)
-    return Need(8 * rows * (matrices * rows + 8192) + chunk.law.held_bytes, seconds)
+    return _resources(8 * rows * (matrices * rows + 8192) + chunk.law.held_bytes, seconds)
 
 
-def for_matrices(chunks: Sequence[Chunk], rows: int, seconds: float, sampled: bool = False) -> Need:
-    """To go through these chunks one at a time, and keep `rows` of metrics."""
-
-    def held(chunk: Chunk) -> int:
-        stored = 4 * len(chunk.replicates) * chunk.law.stored_bytes(chunk.n, chunk.p)
-        columns = 60 * chunk.n * chunk.p[-1] if sampled else 0
-        return 20 * 8 * chunk.n**2 + stored + columns + chunk.law.held_bytes
-
-    return Need(max(map(held, chunks)) + _ROW_BYTES * rows, seconds)
+def for_spectra(chunk: Chunk) -> Resources:
+    seconds = len(chunk.replicates) * decompose_seconds(chunk.law, chunk.n, chunk.p)
+    return _resources(_held(chunk), seconds)
 
 
-def for_tables(grids: Collection[Experiment], drawn: bool = False) -> Need:
+def for_bundle(bundle: Bundle) -> Resources:
+    """It goes through its chunks one at a time, and a sampler holds C too."""
+    part, pieces = bundle
+    sampled = any(prior.needs_columns for prior in part.priors.values())
+    held = max(_held(chunk) + sampled * 60 * chunk.n * chunk.p[-1] for _, chunk, _ in pieces)
+    fits = len(part.priors) * len(part.models) * len(part.tau2)
+    rows = fits * sum(len(wanted) * len(chunk.p) for _, chunk, wanted in pieces)
+    return _resources(held + _ROW_BYTES * rows, bundle.seconds)
+
+
+def _held(chunk: Chunk) -> int:
+    stored = 4 * len(chunk.replicates) * chunk.law.stored_bytes(chunk.n, chunk.p)
+    return 20 * 8 * chunk.n**2 + stored + chunk.law.held_bytes
+
+
+def for_tables(grids: Collection[Experiment], drawn: bool = False) -> Resources:
     rows = sum(grid.rows for grid in grids)
     cells = sum(grid.rows // grid.replicates for grid in grids)
-    return Need(
-        4 * _ROW_BYTES * rows + 2e4 * cells, 2e-5 * rows + (0.01 if drawn else 0.002) * cells
-    )
+    seconds = 2e-5 * rows + (0.01 if drawn else 0.002) * cells
+    return _resources(4 * _ROW_BYTES * rows + 2e4 * cells, seconds)
 
 
-def for_files(files: Iterable[str]) -> Need:
+def for_files(files: Iterable[str]) -> Resources:
     """A byte of PLINK's holds four entries, which become 32 bytes, and are copied once."""
     size = sum(map(os.path.getsize, files))
-    return Need(64 * size, size / 5e6)
+    return _resources(64 * size, size / 5e6)

@@ -19,7 +19,7 @@ from prior_influence.errors import InputError
 from prior_influence.pipeline import versions
 from prior_influence.pipeline.terminal import quieten
 
-__all__ = ["announce", "any_of", "plain_errors", "read_config", "set_up", "stop_timers"]
+__all__ = ["announce", "any_of", "plain_errors", "set_up", "stop_timers"]
 
 
 @contextmanager
@@ -31,8 +31,8 @@ def plain_errors() -> Iterator[None]:
         sys.exit(f"Error: {error}")
 
 
-def set_up(workflow: Any) -> None:
-    """Prepare the terminal, and the environment that jobs inherit."""
+def set_up(workflow: Any) -> Config:
+    """Prepare the terminal and the environment that jobs inherit, and check the config."""
     from snakemake.logging import logger
 
     output = workflow.output_settings
@@ -46,6 +46,7 @@ def set_up(workflow: Any) -> None:
     versions.begin(leads=workflow.is_main_process, conda="conda" in methods)
     if shlex.quote(sys.executable) != sys.executable:
         _reach_python_by_a_link(make=workflow.is_main_process)
+    return _read_config(workflow)
 
 
 def _reach_python_by_a_link(*, make: bool) -> None:
@@ -58,7 +59,7 @@ def _reach_python_by_a_link(*, make: bool) -> None:
     sys.executable = str(link / Path(sys.executable).relative_to(folder))
 
 
-def read_config(workflow: Any) -> Config:
+def _read_config(workflow: Any) -> Config:
     """config.yaml, under any other files and --config. Snakemake's reading would change names."""
     settings = workflow.config_settings
     given = list(map(str, settings.configfiles))

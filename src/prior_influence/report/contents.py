@@ -4,17 +4,20 @@ The Snakefile reads this module at every start, so it imports nothing that draws
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
 
+from prior_influence.config.entries import Paper
 from prior_influence.config.files import read_yaml
-from prior_influence.config.papers import Paper
 from prior_influence.config.parse import Config, keys_under
 from prior_influence.errors import InputError, did_you_mean, refuse
 from prior_influence.report.looks import spelled
+from prior_influence.report.outline import Outline
 from prior_influence.report.plots import add_papers_plots, declared_in, users_plots
 from prior_influence.report.sources import quotes, source_files
 from prior_influence.style import MACROS, REPORT
+from prior_influence.usercode import files_of
 
 __all__ = ["Contents", "read_paper"]
 
@@ -49,6 +52,10 @@ class Contents:
             for name, paper in self.papers.items()
         }
         self._check([name for paper in shipped.values() for name in paper.datasets])
+        read_by = cache(files_of)  # many figures share a file
+        for name, plot in self.plots.items():
+            reads = read_by(plot.file) if plot.file else []
+            self.plots[name] = replace(plot, places=self.places(plot.experiments), reads=reads)
 
     def _lacks(self, paper: Paper) -> list[str]:
         return [name for name in paper.experiments if name not in self.config.experiments]
@@ -131,46 +138,43 @@ class Contents:
         datasets = [other for other in self.config.datasets if other not in paper.datasets]
         return (experiments, datasets) if paper.appendix else ([], [])
 
-    def sources(self, name: str) -> dict[str, Path]:
+    def outline(self, name: str) -> Outline:
+        paper, own, figures = self.require(name), self.experiments(name), self.figures(name)
+        added, datasets = self._added(name)
+        described = {key: self.config.datasets.get(key) for key in [*paper.datasets, *datasets]}
+        plugins = [*paper.plugins, *(self.config.plugins if name in self.config.papers else ())]
+        sources = self._sources(name, paper.source)
+        written, absent = list(sources.values()), set(paper.optional) - set(own)
+        return Outline(
+            name=name,
+            title=paper.title or ("" if paper.source else "Results of the simulation"),
+            apart=paper.appendix,
+            experiments=own,
+            added=added,
+            datasets={k: [d.response, *d.adjust] if d else [] for k, d in described.items()},
+            added_datasets=datasets,
+            figures=figures,
+            captions={key: self._caption(figure) for key, figure in figures.items()},
+            places=self.places([*own, *added]),
+            plugins=plugins,
+            reads=files_of(*plugins),
+            quotes=sorted(q for q in quotes(written) if q.experiment.strip() not in absent),
+            written=written,
+            files={
+                **sources,
+                MACROS.name: _near(MACROS),
+                "prior-influence-values.tex": Path(f"results/tex/{name}.tex"),
+                **{f"figures/{k}.pdf": Path(f"figures/{v}.pdf") for k, v in figures.items()},
+            },
+        )
+
+    def _sources(self, name: str, source: str | None) -> dict[str, Path]:
         """The LaTeX and the files that it reads, by their names in its folder."""
-        if (source := self.require(name).source) is None:
+        if source is None:
             return {f"{name}.tex": _near(REPORT)}
         built = {f"figures/{key}.pdf" for key in self.plots.keys() | self.figures(name).keys()}
         files = {str(f.relative_to(Path(source).parent)): f for f in source_files(Path(source))}
         return {staged: file for staged, file in files.items() if staged not in built}
-
-    def files(self, name: str) -> dict[str, str]:
-        """All that LaTeX is given."""
-        return {
-            **{staged: str(file) for staged, file in self.sources(name).items()},
-            MACROS.name: str(_near(MACROS)),
-            "prior-influence-values.tex": f"results/tex/{name}.tex",
-            **{f"figures/{k}.pdf": f"figures/{v}.pdf" for k, v in self.figures(name).items()},
-        }
-
-    def outline(self, name: str) -> dict[str, Any]:
-        """The fields of `values.Outline`, as plain values."""
-        paper, own = self.require(name), self.experiments(name)
-        added, datasets = self._added(name)
-        users = self.config.plugins if name in self.config.papers else ()
-        absent = set(paper.optional) - set(own)
-        quoted = quotes(list(self.sources(name).values()))
-        described = {key: self.config.datasets.get(key) for key in [*paper.datasets, *datasets]}
-        return {
-            "name": name,
-            "title": paper.title or ("" if paper.source else "Results of the simulation"),
-            "source": paper.source or "",
-            "apart": paper.appendix,
-            "experiments": own,
-            "added": added,
-            "datasets": {k: [d.response, *d.adjust] if d else [] for k, d in described.items()},
-            "added_datasets": datasets,
-            "figures": self.figures(name),
-            "captions": {k: self._caption(v) for k, v in self.figures(name).items()},
-            "plugins": [*paper.plugins, *users],
-            "quotes": [quote for quote in sorted(quoted) if quote.experiment.strip() not in absent],
-            "places": self.places([*own, *added]),
-        }
 
     def _caption(self, figure: str) -> str:
         """Of a plug-in's figure. The run writes the others'."""

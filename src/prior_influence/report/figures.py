@@ -11,15 +11,24 @@ from matplotlib.figure import Figure
 from prior_influence import usercode
 from prior_influence.extensions import load_plugins
 from prior_influence.report.curves import draw_curves
-from prior_influence.report.suited import shown_metrics
+from prior_influence.report.looks import PLACES
+from prior_influence.report.outline import Plot
+from prior_influence.report.suited import read_results, shown_metrics
 from prior_influence.study.results import Results
 from prior_influence.style import STYLE
 
-__all__ = ["drawn", "save_pdf", "styled"]
+__all__ = ["drawn", "plotted", "save_pdf", "styled"]
 
 
 def styled() -> AbstractContextManager[None]:
     return style.context(["default", STYLE])
+
+
+def plotted(plot: Plot) -> AbstractContextManager[Iterator[Figure]]:
+    """`drawn`, from the files under results/."""
+    PLACES.update(plot.places)
+    results = [read_results(name, plot.apart) for name in plot.experiments]
+    return drawn(results, plot.file, plot.name)
 
 
 @contextmanager

@@ -1,29 +1,18 @@
 """The figures that a config builds: one for each experiment, and those of plug-ins."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from inspect import getdoc
 from typing import Any
 
-from prior_influence import usercode
+from prior_influence.config.entries import Paper
 from prior_influence.config.experiment import Experiment
-from prior_influence.config.papers import Paper
-from prior_influence.digests import digest_files, remembered
+from prior_influence.digests import remembered
 from prior_influence.errors import InputError, did_you_mean
-from prior_influence.extensions import load_plugins
+from prior_influence.extensions import load_plugins, source_digest
+from prior_influence.report.outline import Plot
 
-__all__ = ["Plot", "add_papers_plots", "declared_in", "users_plots"]
-
-
-@dataclass(frozen=True)
-class Plot:
-    """How a figure is made: by the `@figure` of this `name` in `file`, or else by default."""
-
-    experiments: Sequence[str]
-    caption: str = "The posterior and its metrics against p. Lines show what theory predicts."
-    file: str = ""
-    name: str = ""
-    apart: bool = False  # from the config's `claims`
+__all__ = ["add_papers_plots", "declared_in", "users_plots"]
 
 
 def users_plots(
@@ -84,5 +73,4 @@ def declared_in(files: Sequence[str]) -> Any:
         ]
         return {"figures": figures, "values": [(hook.paper, hook.place) for hook in found.values]}
 
-    modules = [module for file in files for module in usercode.modules(file)]
-    return remembered(["plots", list(files), digest_files(modules)], listing)
+    return remembered(["plots", list(files), source_digest(files)], listing)

@@ -1,9 +1,7 @@
 r"""All that the run writes into a paper, which reads it with \val{key} and \resulttable."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -16,34 +14,16 @@ from prior_influence.report.design import design_values, experiment_values, prov
 from prior_influence.report.findings import findings, rows_of, verdict_table
 from prior_influence.report.latex import code, escape, math_number, measured, series
 from prior_influence.report.looks import PLACES
+from prior_influence.report.outline import Outline
 from prior_influence.report.run import Run
-from prior_influence.report.sources import Quote, quotes, source_files
+from prior_influence.report.sources import quotes
 from prior_influence.report.suited import POSTERIOR, read_results, shown_metrics
 from prior_influence.report.tables import cell_table, dataset_table
 from prior_influence.study.estimate import Estimate
 
-__all__ = ["Outline", "values_tex"]
+__all__ = ["values_tex"]
 
 Values = dict[str, str | list[str]]  # a list is a table, in pieces that each fit a page
-
-
-@dataclass(frozen=True)
-class Outline:
-    """A paper, as `Contents.outline` gives it."""
-
-    name: str
-    title: str
-    source: str
-    apart: bool
-    experiments: list[str]
-    added: list[str]
-    datasets: dict[str, list[str]]  # each with its response, and what that is adjusted for
-    added_datasets: list[str]
-    figures: dict[str, str]  # each with its name under figures/
-    captions: dict[str, str]  # of those that a plug-in draws
-    plugins: list[str]
-    quotes: list[Sequence[str]]
-    places: dict[str, tuple[int, str]]
 
 
 def values_tex(paper: Outline) -> str:
@@ -72,12 +52,11 @@ def values_tex(paper: Outline) -> str:
         **{f"figure/{k}/built": code(f"figures/{name}.pdf") for k, name in paper.figures.items()},
         **({"title": escape(paper.title)} if paper.title else {}),
     }
-    for quote in (Quote(*parts) for parts in paper.quotes):
+    for quote in paper.quotes:
         try:
             values |= cell_values(run.results, quote)
         except InputError as error:
-            place = quotes(source_files(Path(paper.source)))[quote]
-            raise InputError(f"{place}: {error}") from None
+            raise InputError(f"{quotes(paper.written)[quote]}: {error}") from None
     for file in paper.plugins:
         for hook in (hook for hook in load_plugins([file]).values if hook.paper == paper.name):
             with usercode.blamed(file, f"{hook.function.__name__} ({hook.place})"):

@@ -33,7 +33,8 @@ def evaluate(
     """
     wanted = wanted or chunk.replicates
     models, metrics = grid.models, all_metrics(grid.plugins)
-    recipe, found = Recipe.of(models), Measured(grid, replace(chunk, replicates=wanted))
+    recipe, written = Recipe.of(models), list(map(str, grid.tau2))
+    found = Measured(chunk.generator, chunk.n, list(grid.priors), written, chunk.p, wanted.start)
     shape = (len(grid.priors), len(models), len(grid.tau2), len(chunk.p), len(wanted))
     size = max(1, _BATCH_ENTRIES // (chunk.n * max(chunk.n, len(grid.tau2) * (recipe.r + 1))))
     for start in range(0, len(wanted), size):

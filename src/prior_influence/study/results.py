@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prior_influence.config.experiment import Experiment, label
-from prior_influence.laws.chunks import Chunk
 from prior_influence.model.arrays import Array
 from prior_influence.study.curve import Curve
 from prior_influence.study.estimate import mean_and_mcse
@@ -30,12 +29,16 @@ _FIRST_COLUMNS = ["generator", "n", "p", "tau2", "sigma2", "tau2_r"]
 
 @dataclass(frozen=True)
 class Measured:
-    """What `evaluate` found for one chunk."""
+    """What `evaluate` found for some replicates, from the `first` on."""
 
-    part: Experiment  # which has the priors and rules that were evaluated
-    chunk: Chunk
-    metrics: dict[str, Array] = field(default_factory=dict)  # (prior, model, rule, p, replicate)
+    generator: str
+    n: int
+    priors: list[str]
+    rules: list[str]
+    p: Sequence[int]
+    first: int
     failures: list[tuple[str, str]] = field(default_factory=list)  # a cell, and why it is empty
+    metrics: dict[str, Array] = field(default_factory=dict)  # (prior, model, rule, p, replicate)
 
 
 @dataclass(frozen=True)
@@ -52,19 +55,19 @@ class Results:
         metrics: dict[str, Array] = {}
         causes: dict[str, list[str]] = {}
         sizes = np.array([[rule.at(p) for p in grid.p] for rule in grid.n])
-        models = len(grid.models)
+        models, rules = len(grid.models), list(map(str, grid.tau2))
         for piece in pieces:
-            chunk, g = piece.chunk, list(grid.generators).index(piece.chunk.generator)
-            rows = slice(chunk.replicates.start, chunk.replicates.stop)
+            g = list(grid.generators).index(piece.generator)
             for cell, cause in piece.failures:
                 causes.setdefault(cell, []).append(cause)
-            priors = [list(grid.priors).index(name) for name in piece.part.priors]
-            fits = np.ix_(priors, range(models), [*map(grid.tau2.index, piece.part.tau2)])
+            priors = [list(grid.priors).index(name) for name in piece.priors]
+            fits = np.ix_(priors, range(models), list(map(rules.index, piece.rules)))
             for name, values in piece.metrics.items():
                 if name not in metrics:
                     metrics[name] = np.full((*grid.shape[:3], models, *grid.shape[-3:]), np.nan)
-                for k, at in enumerate(map(grid.p.index, chunk.p)):
-                    for rule in np.flatnonzero(sizes[:, at] == chunk.n):
+                rows = slice(piece.first, piece.first + values.shape[-1])
+                for k, at in enumerate(map(grid.p.index, piece.p)):
+                    for rule in np.flatnonzero(sizes[:, at] == piece.n):
                         metrics[name][g, rule, ..., at, rows][fits] = values[..., k, :]
         notes = [
             f"the cell {cell} is empty. Sampling failed in {len(own)} of its replicates: {own[0]}."
@@ -155,12 +158,5 @@ def _summarise(values: Array) -> dict[str, Array]:
     values = np.where(whole[..., None], values, np.nan)
     mean, mcse = mean_and_mcse(values)
     median, q05, q95 = np.quantile(np.sort(values), [0.5, 0.05, 0.95], axis=-1)
-    count = whole * values.shape[-1]
-    return {
-        "mean": mean,
-        "mcse": mcse,
-        "median": median,
-        "q05": q05,
-        "q95": q95,
-        "replicates": count,
-    }
+    quantiles = {"median": median, "q05": q05, "q95": q95}
+    return {"mean": mean, "mcse": mcse, **quantiles, "replicates": whole * values.shape[-1]}
