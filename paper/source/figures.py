@@ -85,7 +85,7 @@ def theorem5(curves):
         Panel(partial(eigenvalue_panel, curve, curves), decay_title(curve), "eigenvalues")
         for curve in curves
     ]
-    below = drawing.posteriors(curves, map(decay_title, curves))
+    below = drawing.posteriors(curves, decay_title)
     return pages([above, below], [*drawing.posterior_legend(), drawing.words(fixed)], height=1.15)
 
 
@@ -172,7 +172,7 @@ def ours_hyperpriors(curves):
     """A half-Cauchy scale escapes the collapse, and an inverse gamma variance delays it."""
     curves, fixed = narrowed(curves, "prior")
     curves = sorted(curves, key=lambda curve: curve.prior_law.family, reverse=True)
-    panels = drawing.posteriors(curves, map(hyperprior_title, curves))
+    panels = drawing.posteriors(curves, hyperprior_title)
     return pages([panels], [*drawing.posterior_legend(), drawing.words(fixed)], height=1.15)
 
 

@@ -16,6 +16,7 @@ __all__ = [
     "Extensions",
     "Metric",
     "Scale",
+    "collected",
     "figure",
     "load_plugins",
     "metric",
@@ -126,7 +127,7 @@ def _add(declared: dict[str, Any], name: str, new: Declared) -> None:
 
 
 @contextmanager
-def _collected(found: Extensions, file: str) -> Iterator[None]:
+def collected(found: Extensions, file: str) -> Iterator[None]:
     """Put what is declared meanwhile into `found`."""
     _loading.append((found, file))
     try:
@@ -149,6 +150,6 @@ def source_digest(files: Sequence[str]) -> str:
 def _load(files: tuple[str, ...], source: str) -> Extensions:
     found = Extensions()
     for file in files:
-        with _collected(found, file), usercode.blamed(file, "A plug-in"):
+        with collected(found, file), usercode.blamed(file, "A plug-in"):
             usercode.run(file)
     return found

@@ -11,9 +11,8 @@ from prior_influence.report.labels import facets, setting, varying
 from prior_influence.report.latex import drawable
 from prior_influence.report.layout import Panel, linear_ticks, log_ticks, p_axis, pages
 from prior_influence.report.looks import COLOURS, look
-from prior_influence.report.marks import THEORY, bars
+from prior_influence.report.marks import THEORY, bars, with_bars
 from prior_influence.report.panels import PRIOR, TRUTH, Z, note_panel, predictions
-from prior_influence.study.estimate import mean_and_mcse
 from replication.phrases import readable
 
 INFORMATION = "share of information left"
@@ -47,13 +46,6 @@ def words(text):
     return Line2D([], [], ls="", label=text)
 
 
-def mean_and_ends(values, log):
-    """The mean, geometric on a log scale, between the ends of a bar of two standard errors."""
-    mean, mcse = mean_and_mcse(np.log(np.where(values > 0, values, np.nan)) if log else values)
-    ends = np.array([mean - 2 * mcse, mean, mean + 2 * mcse])
-    return np.exp(ends) if log else ends
-
-
 def y_axis(axes, values, log):
     """Limits that hold `values`. A linear axis holds 0 and 1 too."""
     values = values[np.isfinite(values)]
@@ -78,34 +70,35 @@ def slope_line(axes, curve, metric, means):
     return None
 
 
-def compared(curves, metric, ylabel, *, across, within, log=True, theory=None, title=label):
-    """A panel for each value of the axis `across`, and in it a curve for each value of `within`.
+def plot(axes, curve, metric, style, log, theory):
+    """Means with their bars, joined on a linear axis.
 
-    `theory(axes, curve, metric, means)` draws a curve's prediction, and may return its slope.
-    Without it, the points are joined.
+    `theory(axes, curve, metric, means)` draws the prediction, and may return its slope.
     """
+    lower, means, upper = with_bars(curve[metric], log)
+    bars(axes, curve.p, lower, upper, color=style["color"], linewidth=0.8)
+    axes.plot(curve.p, means, **style)
+    if not log:
+        axes.plot(curve.p, means, color=style["color"], alpha=0.3, linewidth=1.4)
+    return theory(axes, curve, metric, means) if theory else None
+
+
+def compared(curves, metric, ylabel, *, across, within, log=True, theory=None, title=label):
+    """A panel for each value of the axis `across`, and in it a curve for each value of `within`."""
     curves, fixed = narrowed(curves, across, within)
     styles = {
         label(group[0], within): marker(group[0], within, k)
         for k, group in enumerate(facets(curves, [within]))
     }
-    ends = {id(c): mean_and_ends(c[metric], log) for c in curves if c.has(metric)}
+    means = np.ravel([with_bars(curve[metric], log)[1] for curve in curves if curve.has(metric)])
 
     def draw(group, axes):
-        own = [curve for curve in group if id(curve) in ends]
+        own = [curve for curve in group if curve.has(metric)]
         if not own:
             return note_panel("not measured", axes)
-        p, slopes = own[0].p, set()
-        p_axis(axes, p)
-        for curve in own:
-            (lower, means, upper), style = ends[id(curve)], styles[label(curve, within)]
-            bars(axes, p, lower, upper, color=style["color"], linewidth=0.8)
-            axes.plot(p, means, **style)
-            if theory:
-                slopes.add(theory(axes, curve, metric, means))
-            else:
-                axes.plot(p, means, color=style["color"], alpha=0.3, linewidth=1.4)
-        y_axis(axes, np.concatenate([own[1] for own in ends.values()]), log)
+        p_axis(axes, own[0].p)
+        slopes = {plot(axes, c, metric, styles[label(c, within)], log, theory) for c in own}
+        y_axis(axes, means, log)
         if known := sorted(slopes - {None}):
             said = ", ".join(f"{slope:g}" for slope in known).replace("-", "−")
             axes.text(0.05, 0.04, f"slope {said}", transform=axes.transAxes, size=8)
@@ -130,15 +123,10 @@ def overlaid(curves, metrics, ylabel, *, log, theory=None):
 
     def draw(curve, axes):
         p_axis(axes, curve.p)
-        ends = {m: mean_and_ends(curve[m], log) for m in styles if curve.has(m)}
-        for metric, (lower, means, upper) in ends.items():
-            bars(axes, curve.p, lower, upper, color=styles[metric]["color"], linewidth=0.8)
-            axes.plot(curve.p, means, **styles[metric])
-            if not log:
-                axes.plot(curve.p, means, color=styles[metric]["color"], alpha=0.3, linewidth=1.4)
-            if theory:
-                theory(axes, curve, metric, means)
-        y_axis(axes, np.ravel([means for _, means, _ in ends.values()]), log)
+        own = list(filter(curve.has, styles))
+        for metric in own:
+            plot(axes, curve, metric, styles[metric], log, theory)
+        y_axis(axes, np.ravel([with_bars(curve[metric], log)[1] for metric in own]), log)
 
     panels = [
         Panel(partial(draw, curve), label(curve, "tau2"), ylabel)
@@ -148,29 +136,33 @@ def overlaid(curves, metrics, ylabel, *, log, theory=None):
     return pages([panels], [*legend, words(fixed)], height=1.25)
 
 
-def posteriors(curves, titles):
-    """A panel for each curve: the mean and the 95% interval of β₁, over the prior's interval."""
+def banded(curve, *metrics):
+    """p, and each metric's mean there or NaN. A lone p becomes two, since a band needs a width."""
+    p = curve.p if len(curve.p) > 1 else curve.p * [1 / 1.2, 1.2]
+    means = (curve[name].mean(axis=-1) if curve.has(name) else np.nan for name in metrics)
+    return np.broadcast_arrays(p, *means)
+
+
+def mean_line(axes, curve):
+    axes.plot(*banded(curve, "posterior_mean"), color=look(curve.generator).colour, linewidth=1.4)
+
+
+def posteriors(curves, title, mean=mean_line, xlabel="$p$"):
+    """A panel for each curve: the 95% interval of β₁ over the prior's, and `mean(axes, curve)`."""
     prior = [Z * np.nanmax(curve["prior_sd"]) for curve in curves if curve.has("prior_sd")]
     reach = 1.08 * max([*prior, *(1.2 * abs(curve.model.beta[0]) for curve in curves)])
 
     def draw(curve, axes):
-        p = curve.p if len(curve.p) > 1 else curve.p * [1 / 1.2, 1.2]  # a lone p needs a width
-        mean, width, sd = (
-            np.broadcast_to(curve[name].mean(axis=-1) if curve.has(name) else np.nan, p.shape)
-            for name in ("posterior_mean", "width", "prior_sd")
-        )
+        p, centre, width, sd = banded(curve, "posterior_mean", "width", "prior_sd")
         colour = look(curve.generator).colour
         axes.fill_between(p, -Z * sd, Z * sd, **PRIOR)
-        axes.fill_between(p, mean - width / 2, mean + width / 2, color=colour, alpha=0.3, lw=0)
-        axes.plot(p, mean, color=colour, linewidth=1.4)
+        axes.fill_between(p, centre - width / 2, centre + width / 2, color=colour, alpha=0.3, lw=0)
+        mean(axes, curve)
         axes.axhline(curve.model.beta[0], **TRUTH)
         linear_ticks(axes.yaxis, *axes.set_ylim(-reach, reach))
         p_axis(axes, curve.p)
 
-    return [
-        Panel(partial(draw, curve), title, r"coefficient $\beta_1$")
-        for curve, title in zip(curves, titles, strict=True)
-    ]
+    return [Panel(partial(draw, c), title(c), r"coefficient $\beta_1$", xlabel) for c in curves]
 
 
 def posterior_legend():

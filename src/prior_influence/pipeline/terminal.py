@@ -12,6 +12,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, TextIO
 
+from prior_influence.wording import counted
+
 __all__ = ["quieten"]
 
 _NOISE = ("Using shell", "Conda environments", "Building DAG", "Assuming unrestricted", "host:")
@@ -43,7 +45,7 @@ class _Summary(logging.Filter):
         event, text = str(about.get("event")), str(record.msg)
         if event == "run_info" and "stats" in about:
             self.totals.update({rule: n for rule, n in about["stats"].items() if rule != "total"})
-            self._line(f"Running {self.totals.total()} job{'s' * (self.totals.total() != 1)}.")
+            self._line(f"Running {counted(self.totals.total(), 'job')}.")
         elif event == "job_info":
             name = " ".join([about["rule_name"], *map(str, about["wildcards"].values())])
             self.running[about["jobid"]] = about["rule_name"], name
@@ -67,7 +69,7 @@ class _Summary(logging.Filter):
         rule, _ = self.running.pop(job, ("", ""))
         self.done[rule] += 1
         if rule and self.done[rule] == (count := self.totals[rule]):
-            jobs = f"{count} job{'s' * (count != 1)}"
+            jobs = counted(count, "job")
             self._line(f"  {rule:<14}{jobs:>10}   done at {monotonic() - self.began:.0f} s")
 
     def _failed(self, about: dict[str, Any]) -> None:

@@ -24,6 +24,7 @@ from prior_influence.report.latex import (
 from prior_influence.report.suited import metric_of
 from prior_influence.study.curve import Curve
 from prior_influence.study.estimate import Estimate
+from prior_influence.wording import counted
 
 __all__ = [
     *["closing_lines", "counts", "expected", "findings", "quantity_label"],
@@ -109,7 +110,7 @@ def findings(rows: pd.DataFrame) -> str:
     judged = rows[rows.verdict.isin(VERDICTS)]
     if judged.empty:
         return "Theory is silent on this grid, and the config makes no claim of it."
-    tests = f"{len(judged)} test{'s' * (len(judged) > 1)}"
+    tests = counted(len(judged), "test")
     sentences = [f"The run makes {tests} of a prediction against a curve: {tally(judged.verdict)}."]
     if refuted := _refuted(judged):
         sentences.append(rf"\textbf{{It refutes {series(map(code, refuted))}.}}")

@@ -4,10 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from prior_influence.extensions import metric
 from prior_influence.model.arrays import Array
 from prior_influence.study.fit import Cells, Fit
 from prior_influence.study.metrics.gram import information
-from prior_influence.study.metrics.registry import along, metric, norm
+from prior_influence.study.metrics.vectors import along, norm
 from prior_influence.study.mixed import MixedFit
 from prior_influence.study.predicted import predicted_mean
 from prior_influence.study.theory import is_declared, is_iid, share_left

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from prior_influence.extensions import metric
 from prior_influence.model.arrays import Array
 from prior_influence.study.fit import Fit
 from prior_influence.study.limit import limit_of
-from prior_influence.study.metrics.registry import metric
 
 
 @metric(r"$\tau_p^2$")

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from prior_influence.extensions import metric
 from prior_influence.model.arrays import Array
 from prior_influence.model.distance import total_variation as normal_total_variation
 from prior_influence.study.fit import Fit
 from prior_influence.study.limit import limit_of
-from prior_influence.study.metrics.registry import metric, norm
+from prior_influence.study.metrics.vectors import norm
 
 
 @metric(r"posterior mean", "linear")

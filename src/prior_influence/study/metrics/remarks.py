@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from prior_influence.extensions import Metric
+from prior_influence.extensions import metric
 from prior_influence.model.arrays import Array
 from prior_influence.model.binary import LINK_VARIANCE
 from prior_influence.model.conjugate import half_width
 from prior_influence.model.priors import IndependentPrior
 from prior_influence.study.binary import binary_fit
 from prior_influence.study.fit import Fit
-from prior_influence.study.metrics.registry import METRICS, along, metric, norm
+from prior_influence.study.metrics.vectors import along, norm
 
 
 @metric(r"$\|p\tau_p^2\delta/\tau_r^2-X'Y\|/\|X'Y\|$")
@@ -113,8 +113,9 @@ def _binary_metrics(link: str) -> None:
         scale = fit.tau2_r * np.sqrt(2 / np.pi / (fit.p * fit.tau2))
         return along(found.mean, found.score) / scale
 
-    METRICS[f"{link}_mean_norm"] = Metric(length, "", rf"$\|\delta\|$, {link}", "log")
-    METRICS[f"{link}_constant_ratio"] = Metric(ratio, "", rf"$\delta$ / theory, {link}", "linear")
+    length.__name__, ratio.__name__ = f"{link}_mean_norm", f"{link}_constant_ratio"
+    metric(rf"$\|\delta\|$, {link}")(length)
+    metric(rf"$\delta$ / theory, {link}", "linear")(ratio)
 
 
 for _link in LINK_VARIANCE:
