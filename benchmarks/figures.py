@@ -17,7 +17,7 @@ import runpy, snakemake.iocontainers, snakemake.logging
 from types import SimpleNamespace as Names
 from prior_influence.report.outline import Plot
 job = Names(params=Names(plot={plot!r}), output=[{output!r}], log=[{output!r} + ".log"])
-runpy.run_path("scripts/plot.py", {{"snakemake": job}})
+runpy.run_path("scripts/plot.py", {{"snakemake": job}}, "__main__")
 """
 # The release's job got its config as a pickle, so the time to parse it here is given back.
 _THEIRS = """

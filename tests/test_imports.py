@@ -9,6 +9,7 @@ FLOW = [
     "wording",
     "progress",
     "digests",
+    "listening",
     "usercode",
     "extensions",
     "style",

@@ -13,9 +13,9 @@ from typing import Any
 
 from prior_influence.errors import InputError
 
-__all__ = ["blamed", "files_of", "modules", "named_files", "parse", "quoted_files", "run"]
+__all__ = ["BUILT", "blamed", "files_of", "modules", "named_files", "parse", "quoted_files", "run"]
 
-_OURS = {"cache", "logs", "results", "figures", "paper"}  # which change with every run
+BUILT = {"cache", "logs", "results", "figures", "paper"}  # which change with every run
 
 
 def parse(file: str | Path) -> ast.Module:
@@ -61,7 +61,7 @@ def named_files(value: object) -> list[str]:
         return [path]
     patterns = [f"{escape(path)}/**"] if os.path.isdir(path) else [path, f"{escape(path)}.*"]
     found = sorted(file for pattern in patterns for file in glob(pattern, recursive=True))
-    left_out = _OURS - {_top(path)}
+    left_out = BUILT - {_top(path)}
     files = (file for file in found if os.path.isfile(file) and "__pycache__" not in file)
     return [file for file in files if _top(file) not in left_out]
 
@@ -76,7 +76,7 @@ def quoted_files(module: str, nodes: Iterable[ast.AST] | None = None) -> list[st
     }
     folders = ("", os.path.dirname(module))
     paths = {os.path.join(folder, os.path.expanduser(text)) for folder in folders for text in texts}
-    return sorted(path for path in paths if os.path.isfile(path) and _top(path) not in _OURS)
+    return sorted(path for path in paths if os.path.isfile(path) and _top(path) not in BUILT)
 
 
 def files_of(*files: str) -> list[str]:

@@ -3,6 +3,7 @@ from textwrap import indent
 import numpy as np
 import pytest
 
+from prior_influence import digests
 from prior_influence.config.parse import parse_law
 from prior_influence.errors import InputError
 from prior_influence.laws.chunks import Chunk, unpack
@@ -123,6 +124,14 @@ def test_declaring_iid_entries_gives_moments_and_keeps_the_draws(own):
     plain, declared = own(body), own(body, iid=True)
     assert (plain.sd, declared.sd, declared.kurtosis) == (None, 1, pytest.approx(6, rel=0.05))
     np.testing.assert_array_equal(draw(plain), draw(declared))
+
+
+def test_the_kurtosis_follows_a_file_whose_path_is_computed(own, tmp_path, monkeypatch):
+    monkeypatch.setattr(digests, "_memory", [tmp_path / "memory"])
+    body = "while True:\n    yield rng.choice(np.loadtxt('values' + '.txt'), (n, 500))"
+    for values, kurtosis in [("-1 1", 1), ("-2 2 0 0 0 0 0 0", 4)]:
+        (tmp_path / "values.txt").write_text(values)
+        assert own(body, iid=True).kurtosis == pytest.approx(kurtosis, rel=0.05)
 
 
 def test_a_data_file_that_the_code_names_is_watched(own, tmp_path):

@@ -11,10 +11,11 @@ from typing import Any, Self
 import numpy as np
 
 from prior_influence import usercode
-from prior_influence.digests import digest, digest_files, remembered
+from prior_influence.digests import digest, digest_files
 from prior_influence.errors import InputError, did_you_mean, refuse
 from prior_influence.laws.draw import Draw
 from prior_influence.laws.law import Law
+from prior_influence.listening import remembered_of_theirs
 from prior_influence.model.arrays import Array, finite_array
 
 __all__ = ["Own"]
@@ -41,7 +42,7 @@ class Own(Law):
         if not iid:
             return replace(law, mean=None, sd=None, kurtosis=None)
         try:
-            kurtosis = remembered([law.family, law.parameters, law.source], law._kurtosis)
+            kurtosis = remembered_of_theirs([law.family, law.parameters, law.source], law._kurtosis)
         except InputError as error:
             raise InputError(f"{where}, tried at n = {_TRIAL_ROWS}: {error}") from None
         return replace(law, kurtosis=kurtosis)

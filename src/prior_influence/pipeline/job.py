@@ -4,14 +4,16 @@ import glob
 import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from prior_influence.digests import whole
 from prior_influence.errors import InputError
-from prior_influence.pipeline import PACKAGE, STARTED
+from prior_influence.listening import is_users, listening
+from prior_influence.pipeline import PACKAGE, STARTED, watch
+from prior_influence.pipeline.ownership import is_recorded
 
 __all__ = ["check_unchanged", "job", "say"]
 
@@ -19,7 +21,7 @@ _terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
 
 
 @contextmanager
-def job(snakemake: Any, reads: Iterable[str | Path] = ()) -> Iterator[list[Path]]:
+def job(snakemake: Any, reads: Sequence[str | Path] = ()) -> Iterator[list[Path]]:
     """Yields a file to write for each output. It fails if its code or its `reads` were edited."""
     with open(snakemake.log[0], "w") as log:
         os.dup2(log.fileno(), 1)
@@ -32,8 +34,13 @@ def job(snakemake: Any, reads: Iterable[str | Path] = ()) -> Iterator[list[Path]
             for left in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):  # by a kill
                 left.unlink(missing_ok=True)
         with ExitStack() as stack:
-            yield [stack.enter_context(whole(path)) for path in outputs]
-            check_unchanged([*reads, *_own_modules()])
+            with listening() as opened:
+                yield [stack.enter_context(whole(path)) for path in outputs]
+            modules = list(_own_modules())
+            check_unchanged([*reads, *modules])
+            code = [sys.modules["__main__"].__file__, *reads]  # in the job's digest already
+            known = {os.path.abspath(str(file)) for file in code if str(file).endswith(".py")}
+            _note(snakemake, {*opened, *filter(is_users, modules)} - known)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
     except MemoryError:
@@ -50,9 +57,19 @@ def _own_modules() -> Iterator[str]:
     """Ours and the user's: those that a person might edit."""
     for module in list(sys.modules.values()):
         file = getattr(module, "__dict__", {}).get("__file__") or ""
-        installed = file.startswith((sys.prefix, sys.base_prefix)) or "-packages" in file
-        if os.path.isfile(file) and (file.startswith(str(PACKAGE)) or not installed):
-            yield file
+        if (file.startswith(str(PACKAGE)) or is_users(file)) and os.path.isfile(file):
+            yield os.path.abspath(file)
+
+
+def _note(snakemake: Any, paths: set[str]) -> None:
+    """So that the next run watches what the user's code has read."""
+    for path in map(Path, paths):
+        near = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+        built = hasattr(snakemake.input, "stamp") and is_recorded(near)
+        if path.is_file() and not built:
+            check_unchanged([path])
+        subject = [value.partition("/")[0] for value in snakemake.wildcards]
+        watch.note("/".join([snakemake.rule, *subject]), near, built=built)
 
 
 def check_unchanged(files: Iterable[str | Path]) -> None:

@@ -1,5 +1,6 @@
 """Snakemake replaces whatever has the name of an output. We refuse, if we never wrote it."""
 
+import os
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from prior_influence.errors import InputError
 
-__all__ = ["refuse_foreign_files"]
+__all__ = ["is_recorded", "refuse_foreign_files"]
 
 # Outputs whose logs have other names in a folder of format 1.
 _EARLIER_LOGS = {"paper/paper.pdf": "logs/typeset.log", "paper/arxiv.tar.gz": "logs/arxiv.log"}
@@ -20,7 +21,7 @@ def refuse_foreign_files(rules: Iterable[Any]) -> None:
         for folder in ("results", "figures", "paper")
         for file in [*Path(folder).glob("*.*"), *Path(folder).glob("*/*.*")]
     ]
-    unrecorded = [file for file in present if not _record(file).exists()]
+    unrecorded = [file for file in present if not is_recorded(file)]
     foreign = {
         file
         for rule in rules
@@ -39,9 +40,10 @@ def _has_run(rule: Any, wildcards: dict[str, str]) -> bool:
     outputs = [str(file.apply_wildcards(wildcards)) for file in rule.output]
     logs = [str(file.apply_wildcards(wildcards)) for file in rule.log]
     logs += [_EARLIER_LOGS[file] for file in outputs if file in _EARLIER_LOGS]
-    traces = [*map(_record, outputs), *(Path(log) for log in logs if log.startswith("logs/"))]
-    return any(trace.exists() for trace in traces)
+    logged = any(Path(log).exists() for log in logs if log.startswith("logs/"))
+    return logged or any(map(is_recorded, outputs))
 
 
-def _record(file: str) -> Path:
-    return Path(".snakemake/metadata", urlsafe_b64encode(file.encode()).decode()[:250])
+def is_recorded(file: str) -> bool:
+    """Whether Snakemake has a record of writing it."""
+    return Path(".snakemake/metadata", urlsafe_b64encode(os.fsencode(file)).decode()[:250]).exists()

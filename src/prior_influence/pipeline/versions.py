@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from prior_influence.digests import digest, digest_files, remember_in
-from prior_influence.pipeline import HOME, PACKAGE, STARTED
+from prior_influence.pipeline import HOME, PACKAGE, STARTED, watch
 
 __all__ = ["begin", "code", "stamp"]
 
@@ -42,13 +42,14 @@ def code(*parts: str, script: str = "", packages: tuple[str, ...] = ()) -> str:
     return digest(digest_files(files), list(map(_part, parts)), versions)
 
 
-def stamp(name: str, *values: object, files: Iterable[str | Path] = ()) -> str:
-    """The path of a file whose name and date change when these values, or these files, do.
+def stamp(name: str, *values: object, files: Iterable[str | Path] = ()) -> list[str]:
+    """A file whose name and date change when these values do, or these files, or what `watch` saw.
 
     The name serves even if a dry run made the file earlier, and the date if records are ignored.
+    After it come the outputs of other rules that the job's plug-ins were seen to read.
     """
     # In a folder of its own: Snakemake lists a folder once, and misses what is added later.
-    path = _FOLDER / "stamps" / name / digest(values, digest_files(files))
+    path = _FOLDER / "stamps" / name / digest(values, digest_files(files), watch.changed(name))
     latest = path.with_name("latest.stamp")
     if _run["leads"] and not (
         path.exists() and latest.exists() and latest.read_text() == path.name
@@ -56,7 +57,7 @@ def stamp(name: str, *values: object, files: Iterable[str | Path] = ()) -> str:
         path.parent.mkdir(parents=True, exist_ok=True)
         for file in (path, latest):
             file.write_text(path.name)
-    return str(path)
+    return [str(path), *watch.built_inputs(name)]
 
 
 _version = cache(version)

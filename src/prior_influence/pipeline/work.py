@@ -9,6 +9,7 @@ from prior_influence.digests import digest
 from prior_influence.laws.chunks import Chunk
 from prior_influence.pipeline.plugins import Declarations
 from prior_influence.pipeline.versions import code
+from prior_influence.pipeline.watch import changed
 from prior_influence.study.data import Recipe
 from prior_influence.study.split import Bundle, bundles, chunks
 
@@ -31,7 +32,8 @@ class Work:
     def _source(self, chunk: Chunk, recipe: Recipe) -> str:
         """The chunk's spectra, or its Gram matrices where those take less time than a job."""
         reader = ["files"] if chunk.law.most_rows else []
-        name = _name(chunk, chunk.replicates, code("laws", *reader, script="draw"), chunk)
+        version = code("laws", *reader, script="draw"), changed(f"draw/{chunk.generator}")
+        name = _name(chunk, chunk.replicates, version, chunk)
         self.chunks[name], grams = chunk, f"cache/grams/{name}.npz"
         if chunk.n < LARGE_N:
             return grams
@@ -42,7 +44,8 @@ class Work:
     def _metrics(self, grid: Experiment, plugins: Declarations) -> Iterator[str]:
         recipe = Recipe.of(grid.models)
         sources = [(self._source(chunk, recipe), chunk) for chunk in chunks(grid)]
-        version = code(*_METRICS, script="evaluate"), plugins.metrics_digest
+        theirs = plugins.metrics_digest, changed(f"evaluate/{grid.name}")
+        version = code(*_METRICS, script="evaluate"), theirs
         for bundle in bundles(replace(grid, plugins=plugins.metric_files), sources):
             _, chunk, wanted = bundle.pieces[0]
             name = f"{grid.name}/{_name(chunk, wanted, version, bundle).replace('/', '-')}"
