@@ -9,7 +9,6 @@ FLOW = [
     "wording",
     "progress",
     "digests",
-    "listening",
     "usercode",
     "extensions",
     "style",

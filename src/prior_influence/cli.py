@@ -15,7 +15,7 @@ from prior_influence.errors import InputError
 __all__ = ["main"]
 
 _FAILED, _BAD_INPUT = 1, 2
-_CLOSED_PIPE = 141  # as the shell reports a program that SIGPIPE ended
+_INTERRUPTED, _CLOSED_PIPE = 130, 141  # as the shell reports SIGINT and SIGPIPE
 _UNMAPPED = "failed to map segment"  # how loading a library fails under a limit on memory
 
 
@@ -36,6 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"prior-influence: {error}", file=sys.stderr)
         return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
     except (MemoryError, ImportError) as error:
         if isinstance(error, ImportError) and _UNMAPPED not in str(error):
             raise
@@ -214,10 +216,10 @@ def _new(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _reproduce(arguments: argparse.Namespace) -> int:
+def _reproduce(arguments: argparse.Namespace) -> NoReturn:
     from prior_influence.reproduce import reproduce
 
-    return reproduce(arguments.directory, arguments.words)
+    reproduce(arguments.directory, arguments.words)
 
 
 def _version() -> int:

@@ -1,6 +1,7 @@
 """The decorators of plug-in files, and the loading of those files."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from prior_influence import usercode
 from prior_influence.digests import digest_files
+from prior_influence.errors import InputError
 
 __all__ = [
     "Drawing",
@@ -35,7 +37,8 @@ class Declared:
 
     @property
     def place(self) -> str:
-        return f"{self.file}, line {inspect.unwrap(self.function).__code__.co_firstlineno}"
+        code = inspect.unwrap(self.function).__code__
+        return f"{os.path.relpath(code.co_filename)}, line {code.co_firstlineno}"
 
 
 @dataclass(frozen=True)
@@ -121,9 +124,9 @@ def values(paper: str) -> Callable[[Function], Function]:
 def _add(declared: dict[str, Any], name: str, new: Declared) -> None:
     if not re.fullmatch(r"[A-Za-z0-9_.-]{1,60}", name):
         raise ValueError(f"{name!r} is not a name. Use up to 60 letters (A-Z), digits and _")
-    if name in declared:
-        raise ValueError(f"{name!r} is declared already, at {declared[name].place}")
-    declared[name] = new
+    # A module that two plug-ins import declares the same thing twice.
+    if (first := declared.setdefault(name, new)).place != new.place:
+        raise InputError(f"{new.place}: {name!r} is declared already, at {first.place}.")
 
 
 @contextmanager
@@ -137,8 +140,15 @@ def collected(found: Extensions, file: str) -> Iterator[None]:
 
 
 def load_plugins(files: Sequence[str]) -> Extensions:
-    """Run the files, once for as long as they stay the same."""
-    return _load(tuple(files), source_digest(files))
+    """Run each file, once for as long as it stays the same."""
+    found = Extensions()
+    for own in (_load(file, os.getcwd(), source_digest([file])) for file in files):
+        for name, measured in own.metrics.items():
+            _add(found.metrics, name, measured)
+        for name, drawing in own.figures.items():
+            _add(found.figures, name, drawing)
+        found.values += own.values
+    return found
 
 
 def source_digest(files: Sequence[str]) -> str:
@@ -146,10 +156,9 @@ def source_digest(files: Sequence[str]) -> str:
     return digest_files(module for file in files for module in usercode.modules(file))
 
 
-@lru_cache(maxsize=8)
-def _load(files: tuple[str, ...], source: str) -> Extensions:
+@lru_cache(maxsize=64)
+def _load(file: str, working_folder: str, source: str) -> Extensions:
     found = Extensions()
-    for file in files:
-        with collected(found, file), usercode.blamed(file, "A plug-in"):
-            usercode.run(file)
+    with collected(found, file), usercode.blamed(file, "A plug-in"):
+        usercode.run(file, with_modules=True)  # which may declare things too
     return found

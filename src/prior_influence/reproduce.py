@@ -1,9 +1,10 @@
 """`prior-influence reproduce`: the workflow from the installed package, in any folder."""
 
+import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 from prior_influence.errors import InputError
 from prior_influence.pipeline import HOME, SNAKEFILE
@@ -11,8 +12,8 @@ from prior_influence.pipeline import HOME, SNAKEFILE
 __all__ = ["reproduce"]
 
 
-def reproduce(directory: Path, words: list[str]) -> int:
-    """Run Snakemake in `directory`, which gets a config.yaml if it has none. Returns its status."""
+def reproduce(directory: Path, words: list[str]) -> NoReturn:
+    """Become Snakemake, which then gets any signal. `directory` gets a config if it has none."""
     try:
         directory.mkdir(parents=True, exist_ok=True)
         if not (directory / "config.yaml").exists():
@@ -20,4 +21,4 @@ def reproduce(directory: Path, words: list[str]) -> int:
     except OSError as error:
         raise InputError(f"{directory} cannot be used as a folder: {error.strerror}.") from None
     places = [f"--snakefile={SNAKEFILE}", f"--directory={directory.resolve()}"]
-    return subprocess.call([sys.executable, "-P", "-m", "snakemake", *places, *words])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *places, *words])

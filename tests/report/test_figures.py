@@ -148,3 +148,18 @@ def test_a_linear_axis_shows_the_tables_means_and_is_shared_by_its_row(grid):
     }
     for axes, curve in zip(panels, simulate(study).curves(), strict=True):
         assert axes.lines[1].get_ydata() == pytest.approx(curve["width"].mean(axis=-1))
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_a_claim_on_its_slope_hides_no_metric_that_has_zeros(grid, tmp_path, scale):
+    (tmp_path / "m.py").write_text(
+        "from prior_influence.plugins import metric\n"
+        f"@metric('m', '{scale}')\n"
+        "def above(fit): return fit.posterior.mean[..., 0] > 0"
+    )
+    claims = {"c": {"metric": "above", "slope": 0}}
+    study = grid(p=[1e3, 1e4, 1e5], plot="above", claims=claims, replicates=20)
+    (page,) = pages(replace(study, plugins=(str(tmp_path / "m.py"),)))
+    (points,) = [line for line in page.axes[0].lines if line.get_marker() != "None"]
+    assert page.axes[0].get_yscale() == "linear"
+    assert all(0 < share < 1 for share in points.get_ydata())

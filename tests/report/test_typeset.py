@@ -71,6 +71,7 @@ def test_the_tarball_holds_what_was_read_and_compiles_alone(paper):
         (r"\resultfigure{mien}{}", r"d.tex:2: .*no figure `mien'. It has: mine"),
         (r"\val{nothing}", r"d.tex:2: .*no value `nothing'"),
         (r"\input{lost}", r"d.tex:2: .*File `lost.tex' not found"),
+        ("\\textbf{open\n\nMore.", r"d.tex:2: a brace here has no partner"),
         (r"\cite{b}\bibliography{r}", r"Citation `b' .* undefined"),
     ],
 )
@@ -86,3 +87,19 @@ def test_a_users_text_stays_text(paper):
     words = [escape(r"\input{x} 100% a_b"), mixed(r"5% of $\tau^2$ or \$1"), escape(every)]
     typeset(paper({"d.tex": "\n\n".join(words)}), Path("d.pdf"), Path("log"))
     assert text("d.pdf").replace(" ", "").startswith(r"\input{x}100%a_b5%ofτ2or$1")
+
+
+@needs_tex
+def test_an_error_on_the_first_line_quotes_the_users_words_alone(paper):
+    with pytest.raises(InputError, match=r"\n  l.1 Hello \\nothing\n"):
+        typeset(paper({"d.tex": r"Hello \nothing"}), Path("d.pdf"), Path("log"))
+
+
+@needs_tex
+def test_the_contents_the_date_and_an_optional_file_are_those_of_a_plain_run(paper):
+    body = r"\today\tableofcontents\section{Alone}\InputIfFileExists{extra}{}{}"
+    whole = rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
+    typeset(paper({"d.tex": whole, "extra.tex": "Further words."}), Path("ours.pdf"), Path("log"))
+    for _ in range(2):
+        subprocess.run(["pdflatex", "-halt-on-error", "d"], check=True, capture_output=True)
+    assert text("ours.pdf") == text("d.pdf")

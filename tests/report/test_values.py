@@ -14,6 +14,7 @@ from prior_influence.report.latex import measured, tabulars
 from prior_influence.report.reference import differences, reference_numbers, verified
 from prior_influence.report.run import Run
 from prior_influence.report.tables import cell_table
+from prior_influence.report.values import checked_values
 from prior_influence.study.estimate import Estimate
 from prior_influence.study.simulate import simulate
 
@@ -125,3 +126,16 @@ def test_each_piece_of_a_long_table_has_its_heading():
         re.findall(r"first|second|^\d", piece, re.M) for piece in tabulars("l", ["h"], rows, 4)
     ]
     assert pieces == [["first", "1", "2"], ["second", "3", "4"], ["second", "5", "6", "7"]]
+
+
+@pytest.mark.parametrize("value", ["95%", r"\textbf{a", ["a}"], np.nan, None, np.ones(2)])
+def test_a_value_that_latex_cannot_take_is_named(value):
+    fine = {"a": "95\\% % a comment\n", "b": np.array(2.0), "c": np.int64(3), "d": ["{}"]}
+    assert checked_values(fine, "mine.py")["b"] == r"\ensuremath{2}"
+    with pytest.raises(InputError, match=r"mine.py, line 4: the value 'share' is"):
+        checked_values(fine | {"share": value}, "mine.py, line 4")
+
+
+def test_a_column_keeps_its_digits_as_the_error_passes_the_sixth():
+    shown = [measured(Estimate(7.992431, error)) for error in (1.1e-5, 2e-6, 1e-15)]
+    assert shown == [r"$7.99243\,(1)$", r"$7.99243\,(0)$", r"$7.992\,(0)$"]

@@ -3,6 +3,8 @@
 import os
 import resource
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -204,3 +206,16 @@ def test_lint_is_clean_and_the_rule_graph_draws(fresh):
     project = fresh()
     assert "good condition" in project.run("--lint")
     assert 'label = "draw"' in project.run(TARGET, "--rulegraph")
+
+
+def test_an_interrupted_reproduce_gives_no_traceback_and_leaves_no_lock(fresh):
+    project = fresh()
+    (project / "wait").mkdir()
+    command = [sys.executable, "-m", "prior_influence", "reproduce", project.root, TARGET, "-c1"]
+    with subprocess.Popen(
+        command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True
+    ) as process:
+        wait_for(process, (project / "waiting").exists)
+        os.killpg(process.pid, signal.SIGINT)
+        assert "Traceback" not in process.communicate()[0]
+    assert list(project.root.glob(".snakemake/locks/*")) == []

@@ -78,6 +78,24 @@ def test_an_edit_reruns_what_it_touches(project, tmp_path, file, old, new, rules
 
 
 @needs_tex
+def test_a_paper_may_read_what_a_rule_of_the_users_makes(project, tmp_path):
+    project = project.copy(tmp_path)
+    (project / "mine.smk").write_text(
+        "include: 'Snakefile'\n"
+        "rule count:\n"
+        "    input: 'words.txt'\n"
+        "    output: 'count.tex'\n"
+        "    shell: 'wc -w < {input} > {output}'\n"
+    )
+    project.replace("draft.tex", "We regress", r"Of \input{count} words. We regress")
+    for count in (2, 3):
+        (project / "words.txt").write_text("word " * count)
+        project.run("all", "--snakefile", "mine.smk")
+        assert f"Of{count}words" in text(project / "paper/draft.pdf")
+    assert project.jobs("all", "--snakefile", "mine.smk", "--dry-run") == {}
+
+
+@needs_tex
 def test_a_mistyped_cell_names_its_line_and_a_file_beside_the_source_is_watched(project):
     project.replace("draft.tex", r"\section{At the border}", r"\input{more}")
     (project / "more.tex").write_text("\n\\cell{half}{informaton}{p=1e4}")

@@ -28,11 +28,11 @@ def declared(tmp_path, monkeypatch):
         Path(file).parent.mkdir(exist_ok=True)
         Path(file).write_text(PLUGIN if file.endswith(".py") else "1")
 
-    def make(**keys):
+    def make(more=(), **keys):
         grid = {"n": 3, "p": 5, "tau2": 1, "generator": "g"} | keys
         top = {"seed": 1, "replicates": 2, "generators": {"g": {"family": "normal"}}}
         return declarations(
-            parse_config(top | {"plugins": "own/mine.py", "experiments": {"e": grid}})
+            parse_config(top | {"plugins": "own/mine.py", "experiments": {"e": grid}} | dict(more))
         )
 
     return make
@@ -51,3 +51,10 @@ def test_the_posterior_can_be_plotted_and_not_claimed(declared):
     assert declared(plot=["posterior", "weighted"]).metric_files == ("own/mine.py",)
     with pytest.raises(InputError, match="'posterior' is not a metric"):
         declared(claims={"c": {"metric": "posterior", "level": 1}})
+
+
+def test_a_metric_that_a_paper_alone_lists_is_refused(declared):
+    papers = {"note": {"experiments": "e", "plugins": "own/mine.py"}}
+    assert declared({"papers": papers}) == declared()
+    with pytest.raises(InputError, match=r"own/mine.py, line 5: .* top-level `plugins`"):
+        declared({"papers": papers, "plugins": []})

@@ -33,12 +33,13 @@ from prior_influence.plugins import figure, metric
 
 sys.path.append("lib")
 import far
+from evaluate import ONE  # which is also the name of a script of the workflow
 
 @metric("level")
 def level(fit):
     warnings.warn("showing this reads mine.py")
     Path("trace" + ".log").write_text("what it writes is no input")
-    return far.SHIFT + float(Path(f"level{fit.n}.txt").read_text())
+    return far.SHIFT + ONE * float(Path(f"results/level{fit.n}.txt").read_text())
 
 @figure("a")
 def titled(rows):
@@ -46,8 +47,9 @@ def titled(rows):
     return Figure(figsize=(float(Path("size" + ".txt").read_text()), 2))
 """,
     "widths/one.txt": "1",
-    "level3.txt": "5",
+    "results/level3.txt": "5",
     "size.txt": "3",
+    "evaluate.py": "ONE = 1",
     "lib/far.py": "SHIFT = 0",
 }
 TARGETS = ["results/b/summary.csv", "figures/titled.pdf"]
@@ -97,10 +99,10 @@ def test_an_edit_redoes_what_read_the_file(project, file, text, wanted):
 
 
 def test_an_undone_edit_finds_the_earlier_cache(built, project):
-    (project / "level3.txt").write_text("7")
+    (project / "results/level3.txt").write_text("7")
     assert project.jobs(*TARGETS) == REMEASURED
     assert level(project) == [7]
-    (project / "level3.txt").write_text("5")
+    (project / "results/level3.txt").write_text("5")
     assert project.jobs(*TARGETS) == {"summarise": 2, "plot": 1}
     assert project.results() == built.results()
 
@@ -109,6 +111,6 @@ def test_an_edit_is_seen_after_either_of_our_folders_is_deleted(project):
     shutil.rmtree(project / "cache")
     assert project.jobs(TARGETS[0], "--forcerun", "summarise")["evaluate"] == 1
     shutil.rmtree(project / ".snakemake")
-    (project / "level3.txt").write_text("7")
+    (project / "results/level3.txt").write_text("7")
     project.run(TARGETS[0])
     assert level(project) == [7]

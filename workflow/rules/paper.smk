@@ -1,9 +1,9 @@
 # From results to figures and papers.
 
-from functools import cache
+from functools import cache, partial
 
 # It ends the run if the config lacks one of the paper's experiments.
-outline = cache(plain_errors()(CONTENTS.outline))
+outline = cache(plain_errors()(partial(CONTENTS.outline, is_made=partial(is_output, workflow))))
 
 PLOTS = CONTENTS.plots
 PAPERS = expand("paper/{paper}.pdf", paper=CONTENTS.whole)

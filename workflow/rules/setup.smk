@@ -13,7 +13,7 @@ if os.path.isdir(LIBRARY):
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [LIBRARY, os.getenv("PYTHONPATH")])))
 
 from prior_influence.pipeline import HOME
-from prior_influence.pipeline.ownership import refuse_foreign_files
+from prior_influence.pipeline.ownership import is_output, refuse_foreign_files
 from prior_influence.pipeline.plugins import declarations
 from prior_influence.pipeline.resources import (
     SMALL,

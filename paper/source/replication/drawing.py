@@ -159,7 +159,7 @@ def posteriors(curves, title, mean=mean_line, xlabel="$p$"):
         axes.fill_between(p, centre - width / 2, centre + width / 2, color=colour, alpha=0.3, lw=0)
         mean(axes, curve)
         axes.axhline(curve.model.beta[0], **TRUTH)
-        linear_ticks(axes.yaxis, *axes.set_ylim(-reach, reach))
+        linear_ticks(axes.yaxis, *axes.set_ylim(-reach, reach), most=5)
         p_axis(axes, curve.p)
 
     return [Panel(partial(draw, c), title(c), r"coefficient $\beta_1$", xlabel) for c in curves]

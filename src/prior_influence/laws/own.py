@@ -3,7 +3,6 @@
 import ast
 import json
 import os
-import random
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
@@ -15,8 +14,9 @@ from prior_influence.digests import digest, digest_files
 from prior_influence.errors import InputError, did_you_mean, refuse
 from prior_influence.laws.draw import Draw
 from prior_influence.laws.law import Law
-from prior_influence.listening import remembered_of_theirs
+from prior_influence.laws.seeds import seed_globals
 from prior_influence.model.arrays import Array, finite_array
+from prior_influence.usercode.listening import remembered_of_theirs
 
 __all__ = ["Own"]
 
@@ -97,17 +97,10 @@ class Own(Law):
         file, _, function = self.family.rpartition(":")
         with usercode.blamed(file, "it"):
             # The file runs afresh, so that its variables cannot carry state between replicates.
-            _seed_globals(rng)
+            seed_globals(rng)
             columns = usercode.run(file)[function]
-            _seed_globals(rng)
+            seed_globals(rng)
             blocks = columns(rng, n, **self.arguments)
             if not isinstance(blocks, Iterator):
                 raise TypeError(f"{function} must `yield` its blocks, not return them")
             yield from blocks
-
-
-def _seed_globals(rng: np.random.Generator) -> None:
-    """A law that draws from a global generator still depends on its own cell alone."""
-    words = rng.spawn(1)[0].integers(2**32, size=4)
-    np.random.seed(words)  # noqa: NPY002
-    random.seed(words.tobytes())

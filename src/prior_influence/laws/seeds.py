@@ -1,5 +1,6 @@
 """Random streams named by what they are for, never by a position in a grid."""
 
+import random
 from hashlib import shake_128
 from typing import Any, Self
 
@@ -7,12 +8,19 @@ import numpy as np
 from numpy.random.bit_generator import ISpawnableSeedSequence
 from numpy.typing import DTypeLike, NDArray
 
-__all__ = ["stream"]
+__all__ = ["seed_globals", "stream"]
 
 
 def stream(seed: int, *labels: str | int) -> np.random.Generator:
     """The same stream for the same seed and labels, and an independent one for any others."""
     return np.random.Generator(np.random.SFC64(_Named(repr((seed, *labels)))))  # type: ignore[arg-type]
+
+
+def seed_globals(rng: np.random.Generator) -> None:
+    """So that a user's code which draws from a global generator still follows the seed."""
+    words = rng.spawn(1)[0].integers(2**32, size=4)
+    np.random.seed(words)  # noqa: NPY002
+    random.seed(words.tobytes())
 
 
 class _Named(ISpawnableSeedSequence):

@@ -11,9 +11,9 @@ from typing import Any
 
 from prior_influence.digests import whole
 from prior_influence.errors import InputError
-from prior_influence.listening import is_users, listening
 from prior_influence.pipeline import PACKAGE, STARTED, watch
 from prior_influence.pipeline.ownership import is_recorded
+from prior_influence.usercode.listening import is_users, listening
 
 __all__ = ["check_unchanged", "job", "say"]
 
@@ -43,6 +43,8 @@ def job(snakemake: Any, reads: Sequence[str | Path] = ()) -> Iterator[list[Path]
             _note(snakemake, {*opened, *filter(is_users, modules)} - known)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("It was interrupted. The next run goes on from here.")
     except MemoryError:
         sys.exit("Error: the job ran out of memory. Use fewer cores, or a smaller grid.")
 

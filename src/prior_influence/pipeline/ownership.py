@@ -8,7 +8,7 @@ from typing import Any
 
 from prior_influence.errors import InputError
 
-__all__ = ["is_recorded", "refuse_foreign_files"]
+__all__ = ["is_output", "is_recorded", "refuse_foreign_files"]
 
 # Outputs whose logs have other names in a folder of format 1.
 _EARLIER_LOGS = {"paper/paper.pdf": "logs/typeset.log", "paper/arxiv.tar.gz": "logs/arxiv.log"}
@@ -42,6 +42,11 @@ def _has_run(rule: Any, wildcards: dict[str, str]) -> bool:
     logs += [_EARLIER_LOGS[file] for file in outputs if file in _EARLIER_LOGS]
     logged = any(Path(log).exists() for log in logs if log.startswith("logs/"))
     return logged or any(map(is_recorded, outputs))
+
+
+def is_output(workflow: Any, file: Path) -> bool:
+    """Of any rule, a user's included."""
+    return any(output.match(str(file)) for rule in workflow.rules for output in rule.output)
 
 
 def is_recorded(file: str) -> bool:

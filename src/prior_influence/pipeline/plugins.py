@@ -7,8 +7,9 @@ from prior_influence import usercode
 from prior_influence.config.experiment import POSTERIOR
 from prior_influence.config.parse import Config
 from prior_influence.digests import digest, digest_files, remembered
-from prior_influence.errors import did_you_mean, refuse
+from prior_influence.errors import InputError, did_you_mean, refuse
 from prior_influence.extensions import load_plugins, source_digest
+from prior_influence.report.plots import declared_in
 
 __all__ = ["Declarations", "declarations"]
 
@@ -33,8 +34,17 @@ def declarations(config: Config) -> Declarations:
             if name not in names:
                 where = f"experiments.{grid.name}.{key}"
                 refuse(where, name, f"is not a metric. {did_you_mean(name, names)}")
+    for paper in (paper for paper in config.papers.values() if paper.plugins):
+        _refuse_further_metrics(paper.plugins, names)
     trees = [_measuring(module) for f in metric_files for module in usercode.modules(f)]
     return Declarations(tuple(metric_files), digest(trees))
+
+
+def _refuse_further_metrics(files: tuple[str, ...], names: list[str]) -> None:
+    """A paper's own plug-ins have no say in the results."""
+    for name, place in declared_in(files)["metrics"]:
+        if name not in names:
+            raise InputError(f"{place}: a metric's file belongs under the top-level `plugins`.")
 
 
 def _listing(plugins: tuple[str, ...]) -> list[object]:

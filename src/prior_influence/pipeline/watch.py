@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from prior_influence.digests import digest, digest_files, whole
-from prior_influence.usercode import BUILT
+from prior_influence.usercode.sources import BUILT
 
 __all__ = ["built_inputs", "changed", "note"]
 

@@ -3,9 +3,10 @@
 The Snakefile reads this module at every start, so it imports nothing that draws.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 
 from prior_influence.config.entries import Paper
@@ -138,13 +139,15 @@ class Contents:
         datasets = [other for other in self.config.datasets if other not in paper.datasets]
         return (experiments, datasets) if paper.appendix else ([], [])
 
-    def outline(self, name: str) -> Outline:
+    def outline(self, name: str, is_made: Callable[[Path], bool]) -> Outline:
+        """`is_made` tells which files a rule makes."""
         paper, own, figures = self.require(name), self.experiments(name), self.figures(name)
         added, datasets = self._added(name)
         described = {key: self.config.datasets.get(key) for key in [*paper.datasets, *datasets]}
         plugins = [*paper.plugins, *(self.config.plugins if name in self.config.papers else ())]
-        sources = self._sources(name, paper.source)
-        written, absent = list(sources.values()), set(paper.optional) - set(own)
+        source = Path(paper.source) if paper.source else _near(REPORT)
+        read, absent = source_files(source, is_made), set(paper.optional) - set(own)
+        main = source.name if paper.source else f"{name}.tex"
         return Outline(
             name=name,
             title=paper.title or ("" if paper.source else "Results of the simulation"),
@@ -158,23 +161,16 @@ class Contents:
             places=self.places([*own, *added]),
             plugins=plugins,
             reads=files_of(*plugins),
-            quotes=sorted(q for q in quotes(written) if q.experiment.strip() not in absent),
-            written=written,
+            quotes=sorted(q for q in quotes(read) if q.experiment.strip() not in absent),
+            written=[source, *filterfalse(is_made, read[1:])],
             files={
-                **sources,
+                main: source,
+                **{str(file.relative_to(source.parent)): file for file in read[1:]},
                 MACROS.name: _near(MACROS),
                 "prior-influence-values.tex": Path(f"results/tex/{name}.tex"),
                 **{f"figures/{k}.pdf": Path(f"figures/{v}.pdf") for k, v in figures.items()},
             },
         )
-
-    def _sources(self, name: str, source: str | None) -> dict[str, Path]:
-        """The LaTeX and the files that it reads, by their names in its folder."""
-        if source is None:
-            return {f"{name}.tex": _near(REPORT)}
-        built = {f"figures/{key}.pdf" for key in self.plots.keys() | self.figures(name).keys()}
-        files = {str(f.relative_to(Path(source).parent)): f for f in source_files(Path(source))}
-        return {staged: file for staged, file in files.items() if staged not in built}
 
     def _caption(self, figure: str) -> str:
         """Of a plug-in's figure. The run writes the others'."""

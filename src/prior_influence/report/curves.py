@@ -128,8 +128,8 @@ def _row(
             draw = partial(note_panel, absent)
         elif metric == POSTERIOR:
             draw = partial(posterior_panel, own, marks, _reach(everyone))
-        elif linear is None and not any((curve[metric] > 0).all(axis=-1).any() for curve in own):
-            draw = partial(note_panel, "0 in some replicates" if values.any() else "exactly 0")
+        elif linear is None and not values.any():
+            draw = partial(note_panel, "exactly 0")
         elif differ and len(np.unique([curve[metric] for curve in own])) > 2:  # and so no chance
             draw = partial(note_panel, f"the same as for\n{title(twin, differ)}")
         else:
@@ -157,7 +157,8 @@ def _linear_reach(curves: Sequence[Curve], metric: str) -> Array | None:
     """The values that a row's shared linear axis must hold, or None if it needs log axes."""
     scale = metric_of(metric, curves[0]).scale
     means = np.concatenate([[0], *(curve[metric].mean(axis=-1) for curve in curves)])
-    if any(isinstance(test, Rate) for curve in curves for test in predictions(curve, metric)):
+    sloped = any(isinstance(test, Rate) for c in curves for test in predictions(c, metric))
+    if sloped and scale == "log":
         return None
     if scale == "share" or (metric == "information" and np.nanmax(means) > 0.1):
         return np.append(means, 1)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from prior_influence import usercode
 from prior_influence.extensions import load_plugins
+from prior_influence.laws.seeds import seed_globals, stream
 from prior_influence.report.curves import draw_curves
 from prior_influence.report.looks import PLACES
 from prior_influence.report.outline import Plot
@@ -44,6 +45,7 @@ def drawn(results: Sequence[Results], file: str = "", name: str = "") -> Iterato
         return
     with styled():
         drawing = load_plugins([file]).figures[name]
+        seed_globals(stream(results[0].experiment.seed, "figure", name))
         with usercode.blamed(file, f"The figure {name} ({drawing.place})"):
             yield _pages(drawing.function(curves if drawing.curves else _rows(results)))
 

@@ -114,8 +114,10 @@ def findings(rows: pd.DataFrame) -> str:
     sentences = [f"The run makes {tests} of a prediction against a curve: {tally(judged.verdict)}."]
     if refuted := _refuted(judged):
         sentences.append(rf"\textbf{{It refutes {series(map(code, refuted))}.}}")
-    notes = Counter(judged.note[judged.verdict == INCONCLUSIVE]).most_common(3)
-    sentences += [f"On {count} of them, it notes: ``{escape(note)}''." for note, count in notes]
+    undecided = judged[judged.verdict == INCONCLUSIVE]
+    for note, count in Counter(undecided.note).most_common(3):
+        claims = series(map(code, undecided.claim[undecided.note == note].unique()))
+        sentences.append(f"On {counted(count, 'test')} of {claims}, it notes: ``{escape(note)}''.")
     return " ".join(sentences)
 
 

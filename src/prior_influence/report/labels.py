@@ -84,11 +84,11 @@ def settings(curve: Curve, keys: Iterable[str]) -> str:
 def model_label(key: str, *values: object) -> str:
     r"""
     >>> print(model_label("beta", (1, -1)), model_label("dense", 0, 1e5))
-    $\beta=(1,-1)$ dense $=0$, $10^{5}$
+    $\beta=(1,-1)$ dense $=0$ or $10^{5}$
     """
     if key == "sigma2_known":
         return r"$\sigma^2$ " + " or ".join("known" if value else "unknown" for value in values)
-    listed = "$, $".join(map(_math, values))
+    listed = "$ or $".join(map(_math, values))
     if key in _SYMBOLS:
         return f"${_SYMBOLS[key]}={listed}$"
     return f"{_WORDS.get(key, key.replace('_', ' '))} $={listed}$"

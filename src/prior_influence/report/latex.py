@@ -105,7 +105,8 @@ def rounded(value: float, digits: int = 2, trim: bool = False) -> str:
 def measured(estimate: Estimate, most: int | None = None) -> str:
     r"""To the first digit of its Monte Carlo error, which follows in units of the last place.
 
-    It has at most `most` decimals. An error beyond the sixth digit leaves it with four.
+    It has at most `most` decimals. It has at most six digits, and four if its error is only
+    rounding's.
 
     >>> print(measured(Estimate(0.95312, 0.0068)), measured(Estimate(3.217e-9, 4e-11)))
     $0.953\,(7)$ $3.22\,(4)\times10^{-9}$
@@ -121,7 +122,7 @@ def digits_of(estimate: Estimate, most: int | None = None) -> tuple[str, str, st
     value, mcse = estimate.value / 10.0**power, estimate.mcse / 10.0**power
     wanted = -_exponent(mcse, 1) if mcse else math.inf
     if most is None:
-        most = power - size + (5 if wanted <= power - size + 5 else 3)
+        most = power - size + (5 if wanted <= power - size + 12 else 3)
     places = int(min(max(wanted, 0), most))
     mean, scale = f"{round(value, places) + 0.0:.{places}f}", rf"\times10^{{{power}}}" * bool(power)
     both = rf"{mean}\,({mcse * 10**places:.0f}){scale}"

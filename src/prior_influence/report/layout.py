@@ -142,9 +142,9 @@ def _set_ticks(axis: Axis, ticks: Array, powers: bool = False) -> None:
         axis.set_tick_params(labelsize=6.5, pad=1.5)
 
 
-def linear_ticks(axis: Axis, low: float, high: float) -> None:
+def linear_ticks(axis: Axis, low: float, high: float, most: int = 4) -> None:
     """A few round ticks from `low` to `high`."""
-    ticks = np.array(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high))
+    ticks = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high))
     _set_ticks(axis, ticks[(low <= ticks) & (ticks <= high)])
 
 

@@ -41,5 +41,5 @@ class Outline:
     plugins: list[str]
     reads: list[str]  # those, with their modules and data
     quotes: list[Quote]
-    written: list[Path] = field(repr=False)  # its LaTeX, and the files that this reads
+    written: list[Path] = field(repr=False)  # its LaTeX, and what that reads but no rule makes
     files: dict[str, Path] = field(repr=False)  # all that LaTeX is given, by its name there

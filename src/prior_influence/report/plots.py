@@ -63,7 +63,7 @@ def _plots_in(
 
 
 def declared_in(files: Sequence[str]) -> Any:
-    """Their figures and values. The answer is remembered, since the files may import much."""
+    """Their figures, values and metrics: remembered, since the files may import much."""
 
     def listing() -> object:
         found = load_plugins(files)
@@ -71,6 +71,10 @@ def declared_in(files: Sequence[str]) -> Any:
             (own.experiments, getdoc(own.function) or f"{name}.", own.file, name, own.place)
             for name, own in found.figures.items()
         ]
-        return {"figures": figures, "values": [(hook.paper, hook.place) for hook in found.values]}
+        return {
+            "figures": figures,
+            "values": [(hook.paper, hook.place) for hook in found.values],
+            "metrics": [(name, metric.place) for name, metric in found.metrics.items()],
+        }
 
     return remembered(["plots", list(files), source_digest(files)], listing)

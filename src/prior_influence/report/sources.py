@@ -1,17 +1,20 @@
 """What a paper's LaTeX asks for: the files beside it, and the cells that it quotes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from prior_influence.errors import InputError
 
-__all__ = ["Quote", "quotes", "source_files", "uncommented"]
+__all__ = ["Quote", "quotes", "source_files", "uncommented", "unmatched_brace"]
 
 _ENDINGS = {  # that each command tries on a name
     "input": (".tex", ""),
+    "InputIfFileExists": (".tex", ""),
+    "IfFileExists": (".tex", ""),
     "include": (".tex",),
+    "includepdf": ("", ".pdf"),
     "includegraphics": ("", ".pdf", ".png", ".jpg", ".jpeg"),
     "verbatiminput": ("",),
     "lstinputlisting": ("",),
@@ -37,34 +40,56 @@ def uncommented(file: Path) -> str:
     return re.sub(r"(\\.)|%.*", lambda match: match[1] or "", text)
 
 
+def unmatched_brace(text: str) -> int:
+    r"""The line of one that is never opened or never closed, or else 0.
+
+    >>> unmatched_brace("{a}\n\\{"), unmatched_brace("a\n{95%}")
+    (0, 2)
+    """
+    opened = []
+    for line, words in enumerate(text.splitlines(), start=1):
+        for token in re.findall(r"\\.|%.*|[{}]", words):
+            if token == "{":
+                opened.append(line)
+            elif token == "}" and not opened:
+                return line
+            elif token == "}":
+                opened.pop()
+    return opened[0] if opened else 0
+
+
 def _found(pattern: re.Pattern[str], file: Path) -> Iterator[tuple[re.Match[str], str]]:
     """Each match, with its file and line."""
-    text = uncommented(file) if file.suffix in _TEX else ""
+    text = uncommented(file) if file.suffix in _TEX and file.exists() else ""
     for match in pattern.finditer(text):
         yield match, f"{file}:{text.count(chr(10), 0, match.start()) + 1}"
 
 
-def source_files(source: Path) -> list[Path]:
-    """`source`, and the files in its folder that it reads, directly or through each other."""
+def source_files(source: Path, is_made: Callable[[Path], bool] = lambda _: False) -> list[Path]:
+    """`source`, and the files in its folder that it reads, directly or through each other.
+
+    One that `is_made` by a rule need not be there yet.
+    """
     files, folders = [source], [""]
     for file in files:
         for match, _ in _found(re.compile(r"\\graphicspath\s*{(.*)}"), file):
             folders += re.findall(r"{(.*?)}", match[1])
         for match, place in _found(_READS, file):
-            names = [name.strip() for name in (match[2] or match[3] or "").split(",")]
-            for name in (f + n + e for f in folders for n in names for e in _ENDINGS[match[1]]):
-                path = source.parent / name
-                if len(name) < 255 and path.is_file() and path not in files:
-                    if Path(name).is_absolute() or ".." in Path(name).parts:
+            for written in (match[2] or match[3] or "").split(","):
+                names = [f + written.strip() + e for f in folders for e in _ENDINGS[match[1]]]
+                paths = {source.parent / name: name for name in names if len(name) < 255}
+                for path in [*filter(Path.is_file, paths)] or [*filter(is_made, paths)][:1]:
+                    if Path(paths[path]).is_absolute() or ".." in Path(paths[path]).parts:
                         raise InputError(
-                            f"{place}: {name} lies outside the folder of {source.name}, so the "
-                            "paper would not compile alone. Move it there, or link to it there."
+                            f"{place}: {paths[path]} lies outside the folder of {source.name}, so "
+                            "the paper would not compile alone. Move it there, or link to it there."
                         )
-                    files.append(path)
+                    if path not in files:
+                        files.append(path)
     return files
 
 
-def quotes(files: list[Path]) -> dict[Quote, str]:
+def quotes(files: Iterable[Path]) -> dict[Quote, str]:
     """Each quoted cell, with its spaces as TeX reads them, and a file and line that quote it."""
     return {
         Quote(*(re.sub(r"\s+", " ", part) for part in match.groups())): place

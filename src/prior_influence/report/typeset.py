@@ -14,12 +14,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from prior_influence.errors import InputError
-from prior_influence.report.sources import uncommented
+from prior_influence.report.sources import uncommented, unmatched_brace
 
 __all__ = ["archive", "typeset"]
 
 _LATEX = "pdflatex -interaction=nonstopmode -halt-on-error -file-line-error -no-shell-escape"
-_ENVIRONMENT = {"SOURCE_DATE_EPOCH": "0", "FORCE_SOURCE_DATE": "1", "max_print_line": "1000"}
+_ENVIRONMENT = {"SOURCE_DATE_EPOCH": "0", "max_print_line": "1000"}
 _MOST_PASSES = 5
 _PLACE = r"^([./].*?):(\d+): "
 
@@ -28,6 +28,7 @@ _OPENING = (
     rb"\pdfoutput=1 \documentclass[10pt,a4paper]{article}\usepackage[layout]{prior-influence}"
     rb"\begin{document}\ifval{title}{{\centering\LARGE\val{title}\par\bigskip\medskip}}"
 )
+_GAP = b" " * 80  # so that an error on that line quotes their words alone
 
 Files = Mapping[str, Path]  # by their names in the folder. The first is the paper's own
 
@@ -69,17 +70,24 @@ def _compiled(files: Files, log: Path) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
         main = _stage(files, Path(folder))
         for done in range(_MOST_PASSES):
+            lists = _lists(main)
             failed = _run([*_LATEX.split(), "-recorder", f"./{main.name}"], main.parent).returncode
             said = _text(Path(shutil.copyfile(main.with_suffix(".log"), log)))
             if failed:
                 raise InputError(f"LaTeX stopped at {_error(said, files)}\nThe whole log is {log}.")
-            if (done or not _bibtex(main)) and "Rerun to get" not in said:
+            is_settled = "Rerun to get" not in said and lists == _lists(main)
+            if (done or not _bibtex(main)) and is_settled:
                 break
         if undefined := re.search(r"Warning: ((?:Reference|Citation) .* undefined.*)", said):
             raise InputError(f"LaTeX: {undefined[1]} The whole log is {log}.")
         if "No pages of output" in said:
             raise InputError(f"{files[main.name]} holds no text.")
         yield main
+
+
+def _lists(main: Path) -> list[bytes]:
+    """Of contents, figures and tables. LaTeX asks for no further pass when they change."""
+    return [file.read_bytes() for file in sorted(main.parent.glob("*.[tl]o[cft]"))]
 
 
 def _stage(files: Files, folder: Path) -> Path:
@@ -92,7 +100,7 @@ def _stage(files: Files, folder: Path) -> Path:
         styled = any(r"\bibliographystyle" in text for text in texts)
         style = b"" if styled else rb"\bibliographystyle{plainnat}"
         body = main.read_bytes().removeprefix(codecs.BOM_UTF8)
-        main.write_bytes(_OPENING + style + body + b"\n\\end{document}\n")
+        main.write_bytes(_OPENING + style + _GAP + body + b"\n\\end{document}\n")
     return main
 
 
@@ -120,5 +128,10 @@ def _error(log: str, files: Files) -> str:
     if at := re.search(_PLACE, log[match.start() :], flags=re.MULTILINE):  # later, for a lost file
         file = files.get(at[1].removeprefix("./"))
         place = f"{os.path.relpath(file) if file else at[1]}:{at[2]}:"
+    if "File ended while scanning" in match[3]:
+        for file in (file for file in files.values() if file.suffix == ".tex"):
+            if opened := unmatched_brace(_text(file)):
+                return f"{os.path.relpath(file)}:{opened}: a brace here has no partner."
     line = re.search(r"^l\.\d+ .*", log[match.end() :], flags=re.MULTILINE)
-    return f"{place} {match[3].strip()}" + (f"\n  {line[0]}" if line else "")
+    quoted = "\n  " + re.sub(r"\.\.\. {2,}", "", line[0]) if line else ""
+    return f"{place} {match[3].strip()}{quoted}"

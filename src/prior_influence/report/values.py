@@ -1,27 +1,31 @@
 r"""All that the run writes into a paper, which reads it with \val{key} and \resulttable."""
 
+import math
 import re
 from collections.abc import Mapping
+from numbers import Real
 
+import numpy as np
 import pandas as pd
 
 from prior_influence import usercode
 from prior_influence.claims.judge import verdicts
 from prior_influence.errors import InputError
 from prior_influence.extensions import load_plugins
+from prior_influence.laws.seeds import seed_globals, stream
 from prior_influence.report.cells import cell_values
 from prior_influence.report.design import design_values, experiment_values, provenance_table
 from prior_influence.report.findings import findings, rows_of, verdict_table
-from prior_influence.report.latex import code, escape, math_number, measured, series
+from prior_influence.report.latex import code, escape, math_number, measured, mixed, series
 from prior_influence.report.looks import PLACES
 from prior_influence.report.outline import Outline
 from prior_influence.report.run import Run
-from prior_influence.report.sources import quotes
+from prior_influence.report.sources import quotes, unmatched_brace
 from prior_influence.report.suited import POSTERIOR, read_results, shown_metrics
 from prior_influence.report.tables import cell_table, dataset_table
 from prior_influence.study.estimate import Estimate
 
-__all__ = ["values_tex"]
+__all__ = ["checked_values", "values_tex"]
 
 Values = dict[str, str | list[str]]  # a list is a table, in pieces that each fit a page
 
@@ -56,11 +60,13 @@ def values_tex(paper: Outline) -> str:
         try:
             values |= cell_values(run.results, quote)
         except InputError as error:
-            raise InputError(f"{quotes(paper.written)[quote]}: {error}") from None
+            raise InputError(f"{quotes(paper.files.values())[quote]}: {error}") from None
     for file in paper.plugins:
         for hook in (hook for hook in load_plugins([file]).values if hook.paper == paper.name):
+            seed_globals(stream(grids[0].seed, "values", hook.function.__name__))
             with usercode.blamed(file, f"{hook.function.__name__} ({hook.place})"):
-                values |= _checked(hook.function(run))
+                found = hook.function(run)
+            values |= checked_values(found, hook.place)
     return _defined(values | {"figures": ", ".join(paper.figures)})
 
 
@@ -77,7 +83,7 @@ def _reports(paper: Outline, run: Run, prefix: str, key: str, heading: str) -> V
         sections.append(rf"{heading}{{Data set {code(name)}}}\datasetreport{{{at}}}")
     own = (key for key, caption in paper.captions.items() if caption and key not in run.results)
     for name in own if not prefix else ():
-        sections.append(rf"\resultfigure[H]{{{name}}}{{{escape(paper.captions[name])}}}")
+        sections.append(rf"\resultfigure[H]{{{name}}}{{{mixed(paper.captions[name])}}}")
     return values | ({key: "\n".join(sections)} if sections else {})
 
 
@@ -89,11 +95,12 @@ def _experiment(run: Run, name: str, caption: str) -> Values:
     results, curves = run.results[name], run.curves(name)
     rows = run.claims[rows_of(run.claims, name)]
     metrics = shown_metrics(curves)
+    along = "as $p$ grows" if len(results.experiment.p) > 1 else "at one $p$"
     figure = [
-        r"\textbf{The posterior of $\beta_1$, and the other metrics, as $p$ grows.} Its mean and "
+        rf"\textbf{{The posterior of $\beta_1$, and the other metrics, {along}.}} Its mean and "
         r"the width of its 95\% interval are averaged over replicates. Other points are"
         if POSTERIOR in metrics
-        else r"\textbf{The metrics as $p$ grows.} Points are",
+        else rf"\textbf{{The metrics {along}.}} Points are",
         "means (geometric on a log scale) with bars of two Monte Carlo standard errors.",
         "A thin line is a predicted value, or a predicted slope through the points that test it, "
         "and is dashed where the grid stops short of those." * bool(rows.predicted.notna().any()),
@@ -102,7 +109,7 @@ def _experiment(run: Run, name: str, caption: str) -> Values:
     return {
         **experiment_values(results.experiment),
         "findings": " ".join([findings(rows), *empty]),
-        "figure": escape(caption) or " ".join(figure),
+        "figure": mixed(caption) or " ".join(figure),
         "": cell_table(curves, metrics),
         ".verdicts": verdict_table(curves, rows),
     }
@@ -122,18 +129,27 @@ def _dataset(growth: pd.DataFrame, variables: list[str]) -> Values:
     return {**counts, "design": " ".join(words), "": dataset_table(growth)}
 
 
-def _checked(found: object) -> Values:
+def checked_values(found: object, place: str) -> Values:
     """What a plug-in returned. Its text is LaTeX already."""
     if not isinstance(found, Mapping):
-        raise TypeError(f"it must return a dict of values by name, not {type(found).__name__}")
+        raise InputError(f"{place}: return a dict of values by name, not {type(found).__name__}.")
     values: Values = {}
     for key, value in found.items():
-        if not re.fullmatch(r"[^\\{}%#~\n]+", key):
-            raise ValueError(rf"the name {key!r} has one of \ {{ }} % # ~")
+        if not (isinstance(key, str) and re.fullmatch(r"[^\\{}%#~\n]+", key)):
+            raise InputError(rf"{place}: the name {key!r} must be text with none of \ {{ }} % # ~")
+        value = value[()] if isinstance(value, np.ndarray) else value  # one of no axes is a number
         if isinstance(value, Estimate):
             values[key] = measured(value)
+        elif isinstance(value, str | list):
+            for text in [value] if isinstance(value, str) else value:
+                if unmatched_brace(f"{{{text}}}"):
+                    remedy = r"Write % as \%, and match each brace, or pass it through `escape`."
+                    raise InputError(f"{place}: the value {key!r} is not LaTeX. {remedy}")
+            values[key] = value
+        elif isinstance(value, Real | np.bool_) and math.isfinite(value):
+            values[key] = _number(float(value))
         else:
-            values[key] = value if isinstance(value, str | list) else _number(float(value))
+            raise InputError(f"{place}: the value {key!r} is {value!r}. Give text or one number.")
     return values
 
 

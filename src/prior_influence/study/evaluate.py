@@ -1,6 +1,7 @@
 """All metrics for a chunk of replicates."""
 
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from prior_influence.config.experiment import Experiment, label
 from prior_influence.errors import InputError
 from prior_influence.extensions import Metric
 from prior_influence.laws.chunks import Chunk
+from prior_influence.laws.seeds import seed_globals
 from prior_influence.model.arrays import Array
 from prior_influence.progress import tick
 from prior_influence.study.data import Recipe
@@ -96,7 +98,7 @@ def _measure(fit: Cells, metrics: Mapping[str, Metric]) -> Iterator[tuple[str, A
 
 
 def _compute(name: str, metric: Metric, fit: Cells, shape: tuple[int, int]) -> Array | None:
-    def attempt() -> Array | None:
+    def attempt(fit: Cells) -> Array | None:
         try:
             values = metric.function(fit)
         except NoMeaning:
@@ -104,9 +106,12 @@ def _compute(name: str, metric: Metric, fit: Cells, shape: tuple[int, int]) -> A
         return None if values is None else np.asarray(values, dtype=np.float64)
 
     if not metric.file:
-        return attempt()
+        return attempt(fit)
+    seed_globals(fit.series.draws[0].rng(fit.p, "metric", name))
+    # It gets its own arrays, which it may change.
+    own = deepcopy(fit, {id(part): part for part in (fit.series, fit.model, fit.rules)})
     with usercode.blamed(metric.file, f"The metric {name!r}"):
-        values = attempt()
+        values = attempt(own)
     if values is not None and values.shape not in [(), shape, (shape[0], 1), (1, shape[1]), (1, 1)]:
         raise InputError(
             f"The metric {name!r}, at {metric.place}, gave the shape {values.shape}. Give a number "

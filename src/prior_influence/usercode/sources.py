@@ -1,19 +1,15 @@
-"""A user's Python file: what it reads, how it is run, and where it went wrong."""
+"""What a user's Python file imports and names, as far as its text tells."""
 
 import ast
 import os
-import runpy
-import sys
-import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from glob import escape, glob
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 from prior_influence.errors import InputError
 
-__all__ = ["BUILT", "blamed", "files_of", "modules", "named_files", "parse", "quoted_files", "run"]
+__all__ = ["BUILT", "files_of", "modules", "named_files", "parse", "quoted_files"]
 
 BUILT = {"cache", "logs", "results", "figures", "paper"}  # which change with every run
 
@@ -31,10 +27,9 @@ def modules(file: str) -> list[str]:
     for current in found:
         for level, module in _imports(parse(current)):
             root = current.parents[level - 1] if level else found[0].parent
-            path = root.joinpath(*module.split("."))
-            for candidate in (path.parent / f"{path.name}.py", path / "__init__.py"):
-                if candidate not in found and candidate.is_file():
-                    found.append(candidate)
+            for path in accumulate(module.split("."), Path.joinpath, initial=root):
+                candidates = [path.parent / f"{path.name}.py", path / "__init__.py"]
+                found += [c for c in candidates if path != root and c not in found and c.is_file()]
     return list(map(str, found))
 
 
@@ -87,28 +82,3 @@ def files_of(*files: str) -> list[str]:
 
 def _top(path: str) -> str:
     return os.path.relpath(path).partition("/")[0]
-
-
-def run(file: str) -> dict[str, Any]:
-    """Run the file afresh, and return its names. It may import the modules beside it."""
-    folder = str(Path(file).resolve().parent)
-    if folder not in sys.path:
-        sys.path.append(folder)
-    return runpy.run_path(file)
-
-
-@contextmanager
-def blamed(file: str, subject: str) -> Iterator[None]:
-    """Report any exception as the user's, at the last line that it passed in their files."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        theirs = {Path(module).resolve(): module for module in modules(file)}
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [
-            f" at {theirs[path]}, line {frame.lineno}"
-            for frame in frames
-            if (path := Path(frame.filename).resolve()) in theirs
-        ]
-        place = places[-1] if places else f" in {file}"
-        raise InputError(f"{subject} raised {type(error).__name__}{place}: {error}") from error

@@ -5,13 +5,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from inspect import currentframe
+from pathlib import Path
 from typing import Any
 
 from prior_influence.digests import digest_files, remembered
 
 __all__ = ["is_users", "listening", "remembered_of_theirs"]
 
-_LIBRARIES = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep)
+_LIBRARIES = (os.path.dirname(os.__file__) + os.sep, f"{Path(__file__).parents[1]}{os.sep}")
 _NOT_FILES = ("<", "/dev/", "/proc/", "/sys/")
 
 

@@ -1,0 +1,84 @@
+"""A user's files in one process: none can disturb another, or the built-in metrics."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from prior_influence.errors import InputError
+from prior_influence.extensions import load_plugins
+from prior_influence.study.simulate import simulate
+from prior_influence.usercode import modules
+
+HEAD = "import numpy as np\nfrom prior_influence.plugins import metric\n"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def files(texts):
+        for name, text in texts.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text)
+
+    return files
+
+
+def metric(name, *body):
+    return f"@metric('m')\ndef {name}(fit):\n" + "".join(f"    {line}\n" for line in body)
+
+
+@pytest.mark.parametrize("rules", [["1/p", "reml"], "averaged"])
+def test_a_metric_that_changes_its_arrays_changes_no_other(write, grid, rules):
+    arrays = "fit.eigenvalues, fit.posterior.mean, fit.data, fit.tau2"
+    spoiling = metric("first", f"for a in {arrays}:", "    a *= 0", "return 1")
+    write({"m.py": HEAD + spoiling + metric("second", "return fit.posterior.mean[..., 0]")})
+    study = grid(tau2=rules, model={"dense": [0, 1]})
+    plain, found = simulate(study).metrics, simulate(replace(study, plugins=("m.py",))).metrics
+    np.testing.assert_equal({name: found[name] for name in plain}, plain)
+    np.testing.assert_equal(found["second"], plain["posterior_mean"])
+
+
+def test_a_metric_that_draws_follows_the_seed(write, grid):
+    write({"m.py": HEAD + metric("noise", "return np.random.rand(*fit.tau2.shape)")})
+    first, again, other = (
+        simulate(replace(grid(seed=seed, p=[5, 6]), plugins=("m.py",))).metrics["noise"]
+        for seed in (1, 1, 2)
+    )
+    np.testing.assert_equal(first, again)
+    assert len(np.unique([first, other])) == 2 * first.size
+
+
+def test_each_folder_has_its_own_module_of_a_name(write, grid):
+    law = "def columns(rng, n):\n    import util\n    while True: yield np.full((n, 9), util.K)"
+    write(
+        {
+            "a/util.py": "K = 1",
+            "a/m.py": HEAD + "import util\n" + metric("at_once", "return util.K"),
+            "b/util/__init__.py": "from util.deep import K",
+            "b/util/deep.py": "K = 2",
+            "b/m.py": HEAD + metric("later", "import util.deep", "return util.deep.K"),
+            "c/util.py": "K = 3.0",
+            "c/law.py": HEAD + law,
+        }
+    )
+    study = grid("c/law.py:columns", n=1, p=[5, 10], model={"sparse": {"count": 1}})
+    found = simulate(replace(study, plugins=("a/m.py", "b/m.py"))).metrics
+    assert [set(found[name].ravel()) for name in ("at_once", "later")] == [{1}, {2}]
+    assert set(found["lambda_max"].ravel()) == {45, 90}
+
+
+@pytest.mark.parametrize("order", [["a.py", "b.py"], ["b.py", "a.py"]])
+def test_a_plug_in_may_import_another(write, order):
+    first, second = (HEAD + metric(name, "return 1") for name in ("first", "second"))
+    write({"a.py": first, "b.py": f"import a\n{second}", "c.py": first})
+    assert load_plugins(order).metrics.keys() == {"first", "second"}
+    with pytest.raises(InputError, match=r"c.py, line 3: 'first' is declared already, at a.py"):
+        load_plugins([*order, "c.py"])
+
+
+def test_a_dotted_import_brings_its_packages(write):
+    write({"m.py": "import lib.util", "lib/__init__.py": "", "lib/util.py": ""})
+    assert modules("m.py") == ["m.py", "lib/__init__.py", "lib/util.py"]
