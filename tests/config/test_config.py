@@ -221,3 +221,11 @@ def test_the_schema_is_that_of_the_models_and_the_docs_hold_its_keys(home, paper
     for bad in ["experiments: {e: {n: 0}}", "experiments: {e: {p: ten}}", "model: {sigma: 1}"]:
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(yaml.safe_load(bad), stored)
+
+
+def test_a_truth_that_slows_the_sampler_counts_against_the_limit(grid):
+    keys = {"n": 30, "p": 1000, "replicates": 20_000, "prior": "h"}
+    keys["priors"] = {"h": {"family": "horseshoe"}}
+    assert grid(**keys).rows == 20_000
+    with pytest.raises(InputError, match="CPU hours, over the limit of 24"):
+        grid(**keys, model={"sparse": {"count": 3}})

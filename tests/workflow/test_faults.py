@@ -88,6 +88,7 @@ def test_a_failed_write_leaves_no_result_and_resumes(fresh, unbroken):
         ([TARGET, "--configfile", "loop.yaml"], "holds itself"),
         ([TARGET, "--config", "replicates=1"], "replicates: 1 cannot be used"),
         ([TARGET, "--config", "experiments={a: {plot: widht}}"], "Did you mean 'width'"),
+        ([TARGET, "--config", "generators={mine: null}"], "'mine' is not defined"),
         ([TARGET, "--config", "plugins=bad.py"], "NameError at bad.py, line 2"),
     ],
 )

@@ -1,6 +1,7 @@
 """What a grid will cost, from its size alone. The constants are one core's, to a factor of 2."""
 
 from collections.abc import Iterable
+from itertools import product
 
 from prior_influence.config.experiment import Experiment, Model, PriorLaw
 from prior_influence.config.tau import TauRule
@@ -37,14 +38,24 @@ def evaluate_seconds(grid: Experiment, law: Law, n: int, p: tuple[int, ...]) -> 
         return 1e-5 + 5e-9 * n * r**2 + _eigh(n) * matrices + binary
 
     def under(prior: PriorLaw) -> float:
-        fits = len(grid.models) * len(grid.tau2)
         if prior.needs_columns:
-            return fits * sum(sampler.seconds(prior.at(1, 1, 1), n, size) for size in p)
+            fits = product(grid.models, p)
+            return len(grid.tau2) * sum(_sampled(prior, model, n, size) for model, size in fits)
         if prior.family != "normal":
-            return fits * len(p) * (3e-4 + 1e-5 * n)
+            return len(grid.models) * len(grid.tau2) * len(p) * (3e-4 + 1e-5 * n)
         return len(p) * sum(normal(model, rule) for model in grid.models for rule in grid.tau2)
 
     return sum(map(under, grid.priors.values()))
+
+
+def _sampled(law: PriorLaw, model: Model, n: int, p: int) -> float:
+    """Where Y holds columns of C, the lasso takes 3 to 15 times as long, and others 6 to 500."""
+    prior = law.at(1, 1, 1)
+    usual = sampler.seconds(prior, n, p)
+    if not (model.dense or model.sparse_count):
+        return usual
+    most = sampler.seconds(prior, n, p, rounds=sampler.budget(prior, n, p))
+    return min(most, usual * (10 if prior.log_concave else 100))
 
 
 def check_limits(grids: Iterable[Experiment], cpu_hours: float, disk_gb: float) -> None:

@@ -67,7 +67,14 @@ def _read_config(workflow: Any) -> Config:
     files += [file for file in map(str, workflow.configfiles) if file not in given]
     if settings.replace_workflow_config and given:
         files = []
-    return parse_config(merged(*map(read_yaml, files + given), dict(settings.config)))
+    return parse_config(merged(*map(read_yaml, files + given), _with_nulls(dict(settings.config))))
+
+
+def _with_nulls(value: Any) -> Any:
+    """--config leaves `null` as text."""
+    if isinstance(value, dict):
+        return {key: _with_nulls(item) for key, item in value.items()}
+    return None if value == "null" else value
 
 
 def stop_timers() -> None:
