@@ -2,16 +2,19 @@
 
 import inspect
 import os
+import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, Literal, TypeVar, get_args
 
+import numpy as np
+
 from prior_influence import usercode
-from prior_influence.digests import digest_files
+from prior_influence.digests import digest_files, digest_path, remembered
 from prior_influence.errors import InputError
+from prior_influence.usercode.listening import listening
 
 __all__ = [
     "Drawing",
@@ -22,7 +25,7 @@ __all__ = [
     "figure",
     "load_plugins",
     "metric",
-    "source_digest",
+    "summarised",
     "values",
 ]
 
@@ -65,10 +68,12 @@ class Extensions:
     metrics: dict[str, Metric] = field(default_factory=dict)
     figures: dict[str, Drawing] = field(default_factory=dict)
     values: list[Hook] = field(default_factory=list)
+    read: set[str] = field(default_factory=set)  # what they imported or opened as they loaded
 
 
 # The file that is being loaded is last. Outside a load, a declaration goes nowhere.
 _loading: list[tuple[Extensions, str]] = []
+_files: dict[tuple[str, str], tuple[Extensions, dict[str, str]]] = {}  # and digests of its `read`
 
 
 def metric(label: str, scale: Scale = "log") -> Callable[[Function], Function]:
@@ -142,23 +147,36 @@ def collected(found: Extensions, file: str) -> Iterator[None]:
 def load_plugins(files: Sequence[str]) -> Extensions:
     """Run each file, once for as long as it stays the same."""
     found = Extensions()
-    for own in (_load(file, os.getcwd(), source_digest([file])) for file in files):
+    for own in map(_loaded, files):
         for name, measured in own.metrics.items():
             _add(found.metrics, name, measured)
         for name, drawing in own.figures.items():
             _add(found.figures, name, drawing)
         found.values += own.values
+        found.read |= own.read
     return found
 
 
-def source_digest(files: Sequence[str]) -> str:
-    """Of these plug-ins, and the modules beside them that they import."""
-    return digest_files(module for file in files for module in usercode.modules(file))
+def summarised(files: Sequence[str], summary: Callable[[Extensions], object]) -> Any:
+    """What `summary` says of their declarations: remembered, since the files may import much."""
+
+    def anew() -> object:
+        found = load_plugins(files)
+        read.update(found.read)
+        return summary(found)
+
+    read = set[str]()
+    return remembered([summary.__qualname__, list(files), digest_files(files)], anew, read)
 
 
-@lru_cache(maxsize=64)
-def _load(file: str, working_folder: str, source: str) -> Extensions:
-    found = Extensions()
-    with collected(found, file), usercode.blamed(file, "A plug-in"):
-        usercode.run(file, with_modules=True)  # which may declare things too
+def _loaded(file: str) -> Extensions:
+    key = os.getcwd(), file
+    found, contents = _files.get(key, (None, {}))
+    if found is None or any(digest_path(path) != contents[path] for path in contents):
+        found = Extensions(read={file})
+        random.seed(0)  # so that what it draws as it loads is the same in every job
+        np.random.seed(0)  # noqa: NPY002
+        with collected(found, file), listening(found.read), usercode.blamed(file, "A plug-in"):
+            usercode.run(file, with_modules=True)  # which may declare things too
+        _files[key] = found, {path: digest_path(path) for path in found.read}
     return found

@@ -81,3 +81,12 @@ def test_one_experiment_of_a_new_study_builds_alone_from_its_definition(contents
     figure, values = found.standing()["remarks"]
     assert "mine.py, line 12: there is no experiment 'mine'" in figure
     assert "'draft' is no paper" in values
+
+
+def test_a_users_own_figure_is_not_replaced_by_the_runs(contents, paper_config):
+    Path("ms/figures").mkdir(parents=True)
+    Path("ms/figures/glm.pdf").touch()
+    Path("ms/d.tex").write_text(r"\includegraphics{figures/glm}")
+    found = contents(paper_config | {"papers": {"d": {"experiments": "glm", "source": "ms/d.tex"}}})
+    with pytest.raises(InputError, match=r"ms/figures/glm.pdf has the name of the run's figure"):
+        found.outline("d", is_made=lambda file: False)

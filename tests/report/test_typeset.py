@@ -103,3 +103,21 @@ def test_the_contents_the_date_and_an_optional_file_are_those_of_a_plain_run(pap
     for _ in range(2):
         subprocess.run(["pdflatex", "-halt-on-error", "d"], check=True, capture_output=True)
     assert text("ours.pdf") == text("d.pdf")
+
+
+def test_habits_of_latex_hide_no_file_and_invent_none(paper):
+    main = (
+        "\\graphicspath{\n{art/}\n}\\includegraphics{z}\n"
+        r"\url{a%20b} \input{f.pgf} \verb|\input{unused}|"
+    )
+    files = {"f.pgf": r"\includegraphics{inner}", "inner.png": "", "art/z.PNG": ""}
+    assert paper({"d.tex": main, "unused.tex": ""} | files).keys() > files.keys()
+    assert Path("unused.tex") not in source_files(Path("d.tex"))
+
+
+@needs_tex
+def test_an_index_is_made(paper):
+    start = r"\documentclass{article}\usepackage{makeidx}\makeindex\begin{document}"
+    files = paper({"d.tex": start + r"Text\index{prior}\printindex\end{document}"})
+    typeset(files, Path("d.pdf"), Path("log"))
+    assert "Index prior, 1" in text("d.pdf")

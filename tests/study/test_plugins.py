@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from prior_influence import digests
 from prior_influence.errors import InputError
-from prior_influence.extensions import load_plugins
+from prior_influence.extensions import load_plugins, summarised
 from prior_influence.study.simulate import simulate
-from prior_influence.usercode import modules
+from prior_influence.usercode import modules, quoted_files
 
 HEAD = "import numpy as np\nfrom prior_influence.plugins import metric\n"
 
@@ -60,8 +61,8 @@ def test_each_folder_has_its_own_module_of_a_name(write, grid):
             "b/util/__init__.py": "from util.deep import K",
             "b/util/deep.py": "K = 2",
             "b/m.py": HEAD + metric("later", "import util.deep", "return util.deep.K"),
-            "c/util.py": "K = 3.0",
-            "c/law.py": HEAD + law,
+            "c/lib/util.py": "K = 3.0",
+            "c/law.py": f"{HEAD}import sys\nsys.path.append('c/lib')\n{law}",
         }
     )
     study = grid("c/law.py:columns", n=1, p=[5, 10], model={"sparse": {"count": 1}})
@@ -82,3 +83,25 @@ def test_a_plug_in_may_import_another(write, order):
 def test_a_dotted_import_brings_its_packages(write):
     write({"m.py": "import lib.util", "lib/__init__.py": "", "lib/util.py": ""})
     assert modules("m.py") == ["m.py", "lib/__init__.py", "lib/util.py"]
+
+
+def test_what_a_plug_in_draws_as_it_loads_is_the_same_each_time(write):
+    text = f"{HEAD}W = np.random.rand()\n{metric('drawn', 'return W')}"
+    write({"a.py": text, "b.py": text})
+    assert len({load_plugins([f]).metrics["drawn"].function(None) for f in ("a.py", "b.py")}) == 1
+
+
+def test_a_file_is_found_by_a_pattern_or_by_its_parts(write):
+    named = ["data/n8.parquet", "data/raw/k.h5", "one.csv"]
+    code = 'read(f"data/n{n}.parquet"), Path("data", "raw") / "k.h5", glob("*.csv"), f"{a}/{b}"'
+    write({"m.py": code} | dict.fromkeys([*named, "data/other.parquet", "notes.md"], ""))
+    assert quoted_files("m.py") == named
+
+
+def test_the_remembered_declarations_follow_what_the_plug_in_read(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(digests, "_memory", [tmp_path / "memory"])
+    loop = "for name in open('names' + '.txt'): figure('e', name=name)(lambda rows: None)"
+    write({"m.py": f"from prior_influence.plugins import figure\n{loop}"})
+    for name in ("first", "second"):
+        write({"names.txt": name})
+        assert summarised(["m.py"], lambda found: list(found.figures)) == [name]

@@ -147,11 +147,12 @@ def test_a_metrics_data_file_that_is_edited_during_a_run_leaves_nothing(unbroken
     project = unbroken.copy(tmp_path)
     (project / "scale.txt").write_text("1")
     (project / "mine.py").write_text(
+        "import os\n"
         "from pathlib import Path\n"
         "from prior_influence.plugins import metric\n"
         "@metric('scale')\n"
         "def scale(fit):\n"
-        "    Path('scale.txt').write_text('1')  # as if an edit were undone just now\n"
+        "    os.system('echo 1 > scale.txt')  # as if an editor had undone an edit just now\n"
         "    return float(Path('scale.txt').read_text())\n"
     )
     output = project.run(TARGET, "--config", "plugins=mine.py", fails=True)

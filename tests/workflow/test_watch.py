@@ -18,10 +18,12 @@ experiments:
 """
 FILES = {
     "laws.py": """
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 def columns(rng, n):
-    width = sum(float(file.read_text()) for file in Path("widths").iterdir())
+    with ThreadPoolExecutor() as pool:
+        width = sum(map(float, pool.map(Path.read_text, Path("widths").iterdir())))
     while True:
         yield width * rng.uniform(-1, 1, (n, 50))
 """,
@@ -38,7 +40,11 @@ from evaluate import ONE  # which is also the name of a script of the workflow
 @metric("level")
 def level(fit):
     warnings.warn("showing this reads mine.py")
-    Path("trace" + ".log").write_text("what it writes is no input")
+    with open("trace.log", "a") as log:
+        log.write("what it writes is no input")
+    if not Path("memo.txt").exists():
+        Path("memo.txt").write_text("0")
+    Path("memo.txt").read_text()
     return far.SHIFT + ONE * float(Path(f"results/level{fit.n}.txt").read_text())
 
 @figure("a")
@@ -83,6 +89,7 @@ def level(project):
         ("widths/one.txt", "2", REDRAWN),
         ("widths/two.txt", "2", REDRAWN),
         ("lib/far.py", "SHIFT = 10", REMEASURED),
+        ("memo.txt", "1", REMEASURED),
         ("size.txt", "4", {"plot": 1}),
         ("mine.py", FILES["mine.py"].replace(", 2))", ", 3))"), {"plot": 1}),
         (
@@ -114,3 +121,17 @@ def test_an_edit_is_seen_after_either_of_our_folders_is_deleted(project):
     (project / "results/level3.txt").write_text("7")
     project.run(TARGETS[0])
     assert level(project) == [7]
+
+
+def test_a_copy_watches_its_own_data_outside_the_folder(new_project, tmp_path):
+    plugin = FILES["mine.py"].partition("sys.path")[0] + (
+        "@metric('level')\n"
+        "def level(fit):\n"
+        "    return float((Path(__file__).resolve().parents[1] / 'outside.txt').read_text())\n"
+    )
+    first = new_project(CONFIG, FILES | {"mine.py": plugin, "../outside.txt": "1"})
+    first.run(TARGETS[0])
+    copy = first.copy(tmp_path)
+    (tmp_path / "outside.txt").write_text("2")
+    copy.run(TARGETS[0])
+    assert level(copy) == [2]

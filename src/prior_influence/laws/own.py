@@ -10,13 +10,13 @@ from typing import Any, Self
 import numpy as np
 
 from prior_influence import usercode
-from prior_influence.digests import digest, digest_files
+from prior_influence.digests import digest, digest_files, remembered
 from prior_influence.errors import InputError, did_you_mean, refuse
 from prior_influence.laws.draw import Draw
 from prior_influence.laws.law import Law
 from prior_influence.laws.seeds import seed_globals
 from prior_influence.model.arrays import Array, finite_array
-from prior_influence.usercode.listening import remembered_of_theirs
+from prior_influence.usercode.listening import listening
 
 __all__ = ["Own"]
 
@@ -42,7 +42,8 @@ class Own(Law):
         if not iid:
             return replace(law, mean=None, sd=None, kurtosis=None)
         try:
-            kurtosis = remembered_of_theirs([law.family, law.parameters, law.source], law._kurtosis)
+            key, read = [law.family, law.parameters, law.source], set[str]()
+            kurtosis = remembered(key, lambda: law._kurtosis(read), read)
         except InputError as error:
             raise InputError(f"{where}, tried at n = {_TRIAL_ROWS}: {error}") from None
         return replace(law, kurtosis=kurtosis)
@@ -60,10 +61,11 @@ class Own(Law):
             remedy = f"names no function there. {did_you_mean(function, defined)}"
             refuse(f"{where}.family", self.family, remedy)
 
-    def _kurtosis(self) -> float:
+    def _kurtosis(self, read: set[str]) -> float:
         """Measured, since how soon G/p settles depends on it."""
         bare = Own(self.family, self.parameters)
-        squares = Draw(0, bare, _TRIAL_ROWS, 0).streamed(_TRIAL_COLUMNS) ** 2
+        with listening(read):
+            squares = Draw(0, bare, _TRIAL_ROWS, 0).streamed(_TRIAL_COLUMNS) ** 2
         return float(f"{np.mean(squares**2) / (squares.mean() or 1) ** 2:.2g}")
 
     @property

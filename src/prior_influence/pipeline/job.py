@@ -13,7 +13,7 @@ from prior_influence.digests import whole
 from prior_influence.errors import InputError
 from prior_influence.pipeline import PACKAGE, STARTED, watch
 from prior_influence.pipeline.ownership import is_recorded
-from prior_influence.usercode.listening import is_users, listening
+from prior_influence.usercode.listening import is_users, is_written, listening
 
 __all__ = ["check_unchanged", "job", "say"]
 
@@ -34,13 +34,11 @@ def job(snakemake: Any, reads: Sequence[str | Path] = ()) -> Iterator[list[Path]
             for left in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):  # by a kill
                 left.unlink(missing_ok=True)
         with ExitStack() as stack:
-            with listening() as opened:
+            with listening(heard := set[str]()):
                 yield [stack.enter_context(whole(path)) for path in outputs]
-            modules = list(_own_modules())
-            check_unchanged([*reads, *modules])
-            code = [sys.modules["__main__"].__file__, *reads]  # in the job's digest already
-            known = {os.path.abspath(str(file)) for file in code if str(file).endswith(".py")}
-            _note(snakemake, {*opened, *filter(is_users, modules)} - known)
+            check_unchanged([*reads, *_own_modules()])
+            in_digest = {os.path.relpath(file) for file in reads if str(file).endswith(".py")}
+            _note(snakemake, heard - in_digest)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
@@ -60,25 +58,24 @@ def _own_modules() -> Iterator[str]:
     for module in list(sys.modules.values()):
         file = getattr(module, "__dict__", {}).get("__file__") or ""
         if (file.startswith(str(PACKAGE)) or is_users(file)) and os.path.isfile(file):
-            yield os.path.abspath(file)
+            yield file
 
 
 def _note(snakemake: Any, paths: set[str]) -> None:
     """So that the next run watches what the user's code has read."""
-    for path in map(Path, paths):
-        near = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
-        built = hasattr(snakemake.input, "stamp") and is_recorded(near)
-        if path.is_file() and not built:
+    for path in paths:
+        built = hasattr(snakemake.input, "stamp") and is_recorded(path)
+        if os.path.isfile(path) and not built:
             check_unchanged([path])
         subject = [value.partition("/")[0] for value in snakemake.wildcards]
-        watch.note("/".join([snakemake.rule, *subject]), near, built=built)
+        watch.note("/".join([snakemake.rule, *subject]), path, built=built)
 
 
 def check_unchanged(files: Iterable[str | Path]) -> None:
     """Outputs are filed under the code as the run found it. An edit shows even if it was undone."""
     started = int(os.getenv(STARTED, 2**63))
     for file in files:
-        if _last_edit(Path(file)) > started:
+        if _last_edit(Path(file)) > started and not is_written(file):
             raise InputError(f"{os.path.relpath(file)} changed during the run. Run again.")
 
 

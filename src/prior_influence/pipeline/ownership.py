@@ -46,7 +46,8 @@ def _has_run(rule: Any, wildcards: dict[str, str]) -> bool:
 
 def is_output(workflow: Any, file: Path) -> bool:
     """Of any rule, a user's included."""
-    return any(output.match(str(file)) for rule in workflow.rules for output in rule.output)
+    path = os.path.relpath(file)
+    return any(output.match(path) for rule in workflow.rules for output in rule.output)
 
 
 def is_recorded(file: str) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from prior_influence import usercode
 from prior_influence.config.experiment import POSTERIOR
 from prior_influence.config.parse import Config
-from prior_influence.digests import digest, digest_files, remembered
+from prior_influence.digests import digest, digest_files
 from prior_influence.errors import InputError, did_you_mean, refuse
-from prior_influence.extensions import load_plugins, source_digest
+from prior_influence.extensions import Extensions, summarised
 from prior_influence.report.plots import declared_in
 
 __all__ = ["Declarations", "declarations"]
@@ -21,10 +21,7 @@ class Declarations:
 
 
 def declarations(config: Config) -> Declarations:
-    """The plug-ins run only when one of them has changed, since they may import much."""
-    names, ours, metric_files = remembered(
-        [config.plugins, source_digest(config.plugins)], lambda: _listing(config.plugins)
-    )
+    names, ours, metric_files = summarised(config.plugins, _listing)
     for grid in config.experiments.values():
         for id in sorted(grid.claims.keys() & set(ours)):
             refuse(f"experiments.{grid.name}.claims", id, "is one of our claims. Rename yours.")
@@ -47,15 +44,12 @@ def _refuse_further_metrics(files: tuple[str, ...], names: list[str]) -> None:
             raise InputError(f"{place}: a metric's file belongs under the top-level `plugins`.")
 
 
-def _listing(plugins: tuple[str, ...]) -> list[object]:
+def _listing(found: Extensions) -> list[object]:
     from prior_influence.claims.catalogue import CLAIMS
     from prior_influence.study.metrics import all_metrics
 
-    return [
-        list(all_metrics(plugins)),
-        [claim.id for claim in CLAIMS],
-        list(dict.fromkeys(metric.file for metric in load_plugins(plugins).metrics.values())),
-    ]
+    files = list(dict.fromkeys(metric.file for metric in found.metrics.values()))
+    return [list(all_metrics(files)), [claim.id for claim in CLAIMS], files]
 
 
 def _measuring(file: str) -> str:

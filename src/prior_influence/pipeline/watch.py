@@ -9,8 +9,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from prior_influence.digests import digest, digest_files, whole
-from prior_influence.usercode.sources import BUILT
+from prior_influence.digests import digest, digest_path, whole
 
 __all__ = ["built_inputs", "changed", "note"]
 
@@ -21,14 +20,14 @@ _BUILT = "built"  # stands for the content of a rule's output, which Snakemake t
 def note(owner: str, path: str, *, built: bool) -> None:
     """`owner` is a rule, with its generator, experiment, figure or paper."""
     if path not in _noted(owner):
-        _keep(owner, path, _BUILT if built else _content(path))
+        _keep(owner, path, _BUILT if built else digest_path(path))
 
 
 @cache
 def changed(owner: str) -> dict[str, str]:
     """The present content of each path that has changed since the owner first read it."""
     first = {path: content for path, content in _noted(owner).items() if content != _BUILT}
-    return {path: now for path in first if (now := _content(path)) != first[path]}
+    return {path: now for path in first if (now := digest_path(path)) != first[path]}
 
 
 def built_inputs(owner: str) -> list[str]:
@@ -50,11 +49,3 @@ def _keep(owner: str, path: str, content: str) -> None:
         if not file.exists():
             with whole(file) as partial:
                 partial.write_text(json.dumps([path, content]))
-
-
-def _content(path: str) -> str:
-    """A digest of a file, or of the names in a folder."""
-    if os.path.isdir(path):
-        names = set(os.listdir(path)) - {*BUILT, "__pycache__"}
-        return digest(sorted(name for name in names if not name.startswith(".")))
-    return digest_files([path]) if os.path.isfile(path) else ""

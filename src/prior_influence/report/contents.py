@@ -148,6 +148,10 @@ class Contents:
         source = Path(paper.source) if paper.source else _near(REPORT)
         read, absent = source_files(source, is_made), set(paper.optional) - set(own)
         main = source.name if paper.source else f"{name}.tex"
+        staged = {str(file.relative_to(source.parent)): file for file in read[1:]}
+        for key in figures:
+            if (file := staged.get(f"figures/{key}.pdf")) and not is_made(file):
+                raise InputError(f"{file} has the name of the run's figure {key!r}. Rename it.")
         return Outline(
             name=name,
             title=paper.title or ("" if paper.source else "Results of the simulation"),
@@ -165,7 +169,7 @@ class Contents:
             written=[source, *filterfalse(is_made, read[1:])],
             files={
                 main: source,
-                **{str(file.relative_to(source.parent)): file for file in read[1:]},
+                **staged,
                 MACROS.name: _near(MACROS),
                 "prior-influence-values.tex": Path(f"results/tex/{name}.tex"),
                 **{f"figures/{k}.pdf": Path(f"figures/{v}.pdf") for k, v in figures.items()},

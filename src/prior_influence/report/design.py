@@ -21,6 +21,7 @@ _PRIORS = {
     "half_cauchy": "normal with a half-Cauchy scale that all share",
     "inverse_gamma": "normal with an IG$({shape:g},{shape:g})$ variance that all share",
 }
+_AVERAGED = r"Where $\tau_p^2$ is averaged over, so is $\sigma^2$, and $\beta_r$ has a flat prior."
 _SENTENCES = {  # on each key of the model that is not at its default
     "design": "The design of $X$ is {}.",
     "dense": r"Each column of $C$ has a small normal effect on $Y$, of variance $c_0/p$ ({}).",
@@ -70,6 +71,7 @@ def _in_words(grid: Experiment) -> str:
             f"{_math((rule.math() for rule in grid.tau2), 'or')}, and that of $\\beta_r$ has",
             f"{model.pop('tau2_r')}. The response has {model.pop('beta')} and {model.pop('sigma2')}"
             + ("." if matters else ", and $C$ has no effect on it."),
+            *[_AVERAGED] * any(rule.kind == "averaged" for rule in grid.tau2),
             *(_SENTENCES.get(key, "The model has {}.").format(said) for key, said in model.items()),
             f"Each cell has {grid.replicates:,} replicates.",
         ]

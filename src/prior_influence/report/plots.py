@@ -7,9 +7,8 @@ from typing import Any
 
 from prior_influence.config.entries import Paper
 from prior_influence.config.experiment import Experiment
-from prior_influence.digests import remembered
 from prior_influence.errors import InputError, did_you_mean
-from prior_influence.extensions import load_plugins, source_digest
+from prior_influence.extensions import Extensions, summarised
 from prior_influence.report.outline import Plot
 
 __all__ = ["add_papers_plots", "declared_in", "users_plots"]
@@ -63,18 +62,16 @@ def _plots_in(
 
 
 def declared_in(files: Sequence[str]) -> Any:
-    """Their figures, values and metrics: remembered, since the files may import much."""
+    """Their figures, values and metrics, each with its place."""
 
-    def listing() -> object:
-        found = load_plugins(files)
-        figures = [
-            (own.experiments, getdoc(own.function) or f"{name}.", own.file, name, own.place)
-            for name, own in found.figures.items()
-        ]
+    def listing(found: Extensions) -> object:
         return {
-            "figures": figures,
+            "figures": [
+                (own.experiments, getdoc(own.function) or f"{name}.", own.file, name, own.place)
+                for name, own in found.figures.items()
+            ],
             "values": [(hook.paper, hook.place) for hook in found.values],
             "metrics": [(name, metric.place) for name, metric in found.metrics.items()],
         }
 
-    return remembered(["plots", list(files), source_digest(files)], listing)
+    return summarised(files, listing)

@@ -15,7 +15,7 @@ _ENDINGS = {  # that each command tries on a name
     "IfFileExists": (".tex", ""),
     "include": (".tex",),
     "includepdf": ("", ".pdf"),
-    "includegraphics": ("", ".pdf", ".png", ".jpg", ".jpeg"),
+    "includegraphics": ("", ".pdf", ".png", ".jpg", ".jpeg", ".PDF", ".PNG", ".JPG", ".JPEG"),
     "verbatiminput": ("",),
     "lstinputlisting": ("",),
     "bibliography": (".bib", ""),
@@ -26,7 +26,7 @@ _ENDINGS = {  # that each command tries on a name
 }
 _READS = re.compile(rf"\\({'|'.join(_ENDINGS)})\b\*?\s*(?:\[[^]]*]\s*)?(?:{{(.*?)}}|(\S+))", re.S)
 _CELL = re.compile(r"\\cell(?:mean|error)?" + r"\s*{([^{}#]*)}" * 3)
-_TEX = (".tex", ".sty", ".cls", "")
+_TEX = (".tex", ".sty", ".cls", ".pgf", ".tikz", "")
 
 
 class Quote(NamedTuple):
@@ -36,8 +36,9 @@ class Quote(NamedTuple):
 
 
 def uncommented(file: Path) -> str:
+    """And without its addresses and verbatim words, in which % starts no comment."""
     text = file.read_text(encoding="utf-8-sig", errors="replace")
-    return re.sub(r"(\\.)|%.*", lambda match: match[1] or "", text)
+    return re.sub(r"\\(?:url|href){.*?}|\\verb\*?(\W).*?\1|(\\.)|%.*", lambda m: m[2] or "", text)
 
 
 def unmatched_brace(text: str) -> int:
@@ -72,7 +73,7 @@ def source_files(source: Path, is_made: Callable[[Path], bool] = lambda _: False
     """
     files, folders = [source], [""]
     for file in files:
-        for match, _ in _found(re.compile(r"\\graphicspath\s*{(.*)}"), file):
+        for match, _ in _found(re.compile(r"\\graphicspath\s*{((?:\s*{[^}]*})*)"), file):
             folders += re.findall(r"{(.*?)}", match[1])
         for match, place in _found(_READS, file):
             for written in (match[2] or match[3] or "").split(","):

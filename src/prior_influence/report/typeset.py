@@ -48,7 +48,9 @@ def archive(files: Files, tarball: Path, log: Path) -> None:
         tarfile.open(fileobj=packed, mode="w") as tar,
     ):
         read = re.findall(r"^INPUT (?:\./)*(.*)", _text(main.with_suffix(".fls")), re.MULTILINE)
-        for name in (name for name in [*files, f"{main.stem}.bbl"] if name in read):
+        for name in (
+            name for name in [*files, f"{main.stem}.bbl", f"{main.stem}.ind"] if name in read
+        ):
             content = (main.parent / name).read_bytes() or b"%\n"  # arXiv deletes an empty file
             entry = tarfile.TarInfo(name)
             entry.size = len(content)
@@ -75,6 +77,8 @@ def _compiled(files: Files, log: Path) -> Iterator[Path]:
             said = _text(Path(shutil.copyfile(main.with_suffix(".log"), log)))
             if failed:
                 raise InputError(f"LaTeX stopped at {_error(said, files)}\nThe whole log is {log}.")
+            if main.with_suffix(".idx").exists():
+                _run(["makeindex", f"./{main.stem}.idx"], main.parent)
             is_settled = "Rerun to get" not in said and lists == _lists(main)
             if (done or not _bibtex(main)) and is_settled:
                 break
@@ -86,8 +90,9 @@ def _compiled(files: Files, log: Path) -> Iterator[Path]:
 
 
 def _lists(main: Path) -> list[bytes]:
-    """Of contents, figures and tables. LaTeX asks for no further pass when they change."""
-    return [file.read_bytes() for file in sorted(main.parent.glob("*.[tl]o[cft]"))]
+    """Of contents, figures and tables, and the index. LaTeX asks for no pass when they change."""
+    files = map(main.with_suffix, [".toc", ".lof", ".lot", ".ind"])
+    return [file.read_bytes() for file in files if file.exists()]
 
 
 def _stage(files: Files, folder: Path) -> Path:

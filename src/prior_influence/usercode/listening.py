@@ -1,62 +1,73 @@
-"""The files that a user's code reads as it runs, whose paths it may compute."""
+"""The files that a user's code reads and writes as it runs, heard through Python's audit hook."""
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from inspect import currentframe
 from pathlib import Path
 from typing import Any
 
-from prior_influence.digests import digest_files, remembered
+from prior_influence.digests import digest
 
-__all__ = ["is_users", "listening", "remembered_of_theirs"]
+__all__ = ["is_users", "is_written", "listening"]
 
 _LIBRARIES = (os.path.dirname(os.__file__) + os.sep, f"{Path(__file__).parents[1]}{os.sep}")
 _NOT_FILES = ("<", "/dev/", "/proc/", "/sys/")
+_READING = ("open", "os.listdir", "os.scandir")
+_WRITTEN = Path(".snakemake/prior-influence/written")  # a mark for each, which other jobs see too
 
 
 def is_users(file: str) -> bool:
-    return not (file.startswith((*_LIBRARIES, *_NOT_FILES)) or "-packages/" in file)
+    installed = "/site-packages/" in file or "/dist-packages/" in file
+    return not (installed or file.startswith((*_LIBRARIES, *_NOT_FILES)))
+
+
+def is_written(path: str | Path) -> bool:
+    """By the user's own code, as a log or a memo is."""
+    return (_WRITTEN / digest(os.path.relpath(path))).exists()
 
 
 @contextmanager
-def listening() -> Iterator[set[str]]:
-    """Yields what the user's code reads or lists within the block, less what it writes there."""
-    read, written, is_over = set[str](), set[str](), False
+def listening(heard: set[str]) -> Iterator[None]:
+    """Add to `heard` what their code imports, opens or lists in the block, less temporary files."""
+    read, temporary, is_over = set[str](), list[str](), False
 
     def hear(event: str, about: tuple[Any, ...]) -> None:
-        if is_over or event not in ("open", "os.listdir", "os.scandir"):
+        if is_over:
             return
-        if not isinstance(about[0], int) and _is_on_their_behalf():
-            writes = event == "open" and about[2] & (os.O_WRONLY | os.O_CREAT)
-            (written if writes else read).add(os.path.abspath(os.fsdecode(about[0] or ".")))
+        if event == "exec":
+            read.add(about[0].co_filename)
+        elif event in ("tempfile.mkdtemp", "tempfile.mkstemp"):
+            temporary.append(os.fsdecode(about[0]))
+        elif event in (*_READING, "os.rename") and _is_on_their_behalf():
+            path = about[1] if event == "os.rename" else about[0] or "."
+            if isinstance(path, int) or os.fsdecode(path).startswith(tuple(temporary)):
+                return
+            if event == "os.rename" or (event == "open" and about[2] & (os.O_WRONLY | os.O_CREAT)):
+                _mark(os.fsdecode(path))
+            else:
+                read.add(os.fsdecode(path))
 
     sys.addaudithook(hear)
     try:
-        yield read
+        yield
     finally:
         is_over = True  # a hook cannot be removed
-    read -= written | {path for path in read if not (is_users(path) and os.path.exists(path))}
+    paths = filter(os.path.exists, map(os.path.abspath, read))
+    heard.update(map(os.path.relpath, filter(is_users, paths)))
+
+
+def _mark(path: str) -> None:
+    if _WRITTEN.parent.is_dir():  # in a run of the workflow
+        (_WRITTEN / digest(os.path.relpath(path))).mkdir(parents=True, exist_ok=True)
 
 
 def _is_on_their_behalf() -> bool:
-    """Whether a function of theirs led here, and not by importing a library."""
+    """Whether a function of theirs led here, and not by importing a library. We start no thread."""
     frame = currentframe()
-    while frame and not frame.f_globals.get("__name__", "").startswith(("__main__", "importlib")):
-        if is_users(frame.f_code.co_filename):
-            return True
+    while frame and not is_users(frame.f_code.co_filename):
+        if str(frame.f_globals.get("__name__")).startswith("importlib"):
+            return False
         frame = frame.f_back
-    return False
-
-
-def remembered_of_theirs(key: object, compute: Callable[[], Any]) -> Any:
-    """As `remembered`, until a file changes that the user's code read for the answer."""
-
-    def paths() -> list[str]:
-        with listening() as read:
-            compute()
-        return sorted(map(os.path.relpath, read))
-
-    files = filter(os.path.isfile, remembered(["read for", key], paths))
-    return remembered([key, digest_files(files)], compute)
+    return not frame or frame.f_globals.get("__name__") != "__main__"

@@ -5,25 +5,35 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from prior_influence.errors import InputError
+from prior_influence.usercode.listening import is_users
 from prior_influence.usercode.sources import modules
 
 __all__ = ["blamed", "run"]
 
-_entered: list[Path] = []  # the folders whose code is running, innermost last
-_loaded: list[Path] = []  # the one folder whose modules are in sys.modules
-_set_aside: dict[Path, dict[str, ModuleType]] = {}  # those of the others
+
+@dataclass(eq=False)
+class _Imports:
+    """What the files of one folder have put on sys.path, and imported that is not installed."""
+
+    paths: list[str]
+    modules: dict[str, ModuleType] = field(default_factory=dict)
+
+
+_folders: dict[str, _Imports] = {}
+_running: list[_Imports] = []  # the innermost is last
 
 
 def run(file: str, *, with_modules: bool = False) -> dict[str, Any]:
-    """Run the file afresh, and perhaps the modules beside it too. Returns its names."""
-    with _beside(file) as folder:
-        if with_modules:
-            _take_modules(folder)
+    """Run the file afresh, and perhaps the user's modules that it imports. Returns its names."""
+    with _beside(file) as imports:
+        while with_modules and imports.modules:
+            sys.modules.pop(imports.modules.popitem()[0], None)
         return runpy.run_path(file)
 
 
@@ -46,36 +56,35 @@ def blamed(file: str, subject: str) -> Iterator[None]:
 
 
 @contextmanager
-def _beside(file: str) -> Iterator[Path]:
-    folder = Path(file).absolute().parent
-    _switch_to(folder)
-    _entered.append(folder)
-    sys.path.insert(0, str(folder))
-    try:
-        yield folder
-    finally:
-        _entered.remove(folder)
-        if str(folder) in sys.path:
-            sys.path.remove(str(folder))
-        if _entered:
-            _switch_to(_entered[-1])
-
-
-def _switch_to(folder: Path) -> None:
+def _beside(file: str) -> Iterator[_Imports]:
     """Two folders may each have a `util`, and Python knows a module by its name alone."""
-    if _loaded != [folder]:
-        _set_aside.update({other: _take_modules(other) for other in _loaded})
-        sys.modules.update(_set_aside.pop(folder, {}))
-        _loaded[:] = [folder]
+    folder = str(Path(file).absolute().parent)
+    own, path = _folders.setdefault(folder, _Imports([folder])), list(sys.path)
+    if own in _running[-1:]:
+        yield own
+        return
+    _show(own)
+    _running.append(own)
+    sys.path[:0], before = own.paths, set(sys.modules)
+    try:
+        yield own
+    finally:
+        own.paths = list(dict.fromkeys([*(p for p in sys.path if p not in path), *own.paths]))
+        new = {name: sys.modules[name] for name in sys.modules.keys() - before}
+        own.modules |= {name: module for name, module in new.items() if _is_theirs(module)}
+        sys.path[:] = path
+        _running.remove(own)
+        _show(_running[-1] if _running else own)
 
 
-def _take_modules(folder: Path) -> dict[str, ModuleType]:
-    """Out of sys.modules: those that were found in the folder, and their submodules."""
-    there = {entry.name.removesuffix(".py") for entry in folder.glob("*")}
-    tops = {name for name in there & sys.modules.keys() if _lies_in(sys.modules[name], folder)}
-    return {name: sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] in tops}
+def _show(own: _Imports) -> None:
+    """Leave these modules in sys.modules, and those of no other folder."""
+    for name in (name for other in _folders.values() for name in other.modules):
+        sys.modules.pop(name, None)
+    sys.modules.update(own.modules)
 
 
-def _lies_in(module: ModuleType, folder: Path) -> bool:
-    places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
-    return any(Path(place).absolute().parent == folder for place in places if place)
+def _is_theirs(module: ModuleType) -> bool:
+    spec = getattr(module, "__spec__", None)
+    places = spec and ([spec.origin] if spec.has_location else spec.submodule_search_locations)
+    return any(map(is_users, places or ()))

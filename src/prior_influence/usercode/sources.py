@@ -2,16 +2,17 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterable, Iterator
 from glob import escape, glob
 from itertools import accumulate
 from pathlib import Path
 
+from prior_influence.digests import BUILT
 from prior_influence.errors import InputError
+from prior_influence.usercode.listening import is_written
 
-__all__ = ["BUILT", "files_of", "modules", "named_files", "parse", "quoted_files"]
-
-BUILT = {"cache", "logs", "results", "figures", "paper"}  # which change with every run
+__all__ = ["files_of", "modules", "named_files", "parse", "quoted_files"]
 
 
 def parse(file: str | Path) -> ast.Module:
@@ -58,20 +59,36 @@ def named_files(value: object) -> list[str]:
     found = sorted(file for pattern in patterns for file in glob(pattern, recursive=True))
     left_out = BUILT - {_top(path)}
     files = (file for file in found if os.path.isfile(file) and "__pycache__" not in file)
-    return [file for file in files if _top(file) not in left_out]
+    return [file for file in files if _top(file) not in left_out and not is_written(file)]
 
 
 def quoted_files(module: str, nodes: Iterable[ast.AST] | None = None) -> list[str]:
-    """The files that the module, or these parts of it, name in quotes: from here or from it."""
-    texts = {
-        leaf.value
-        for node in ([parse(module)] if nodes is None else nodes)
-        for leaf in ast.walk(node)
-        if isinstance(leaf, ast.Constant) and isinstance(leaf.value, str) and "\0" not in leaf.value
-    }
-    folders = ("", os.path.dirname(module))
-    paths = {os.path.join(folder, os.path.expanduser(text)) for folder in folders for text in texts}
-    return sorted(path for path in paths if os.path.isfile(path) and _top(path) not in BUILT)
+    """The files that the module, or these parts of it, name in quotes or match by a pattern.
+
+    They may lie here, beside the module, or in a folder that it names too.
+    """
+    trees = [parse(module)] if nodes is None else nodes
+    texts = {os.path.expanduser(text) for tree in trees for text in _quoted(tree)}
+    folders = list({".", os.path.dirname(module) or "."})
+    for folder in folders:
+        named = {os.path.normpath(os.path.join(folder, text)) for text in texts}
+        folders += [path for path in named if path not in folders and os.path.isdir(path)]
+    paths = [os.path.join(folder, text) for folder in folders for text in texts]
+    paths += [file for path in paths if re.search(r"\*.*\.\w+$", path) for file in glob(path)]
+    files = {os.path.normpath(path) for path in paths if os.path.isfile(path)}
+    return sorted(file for file in files if _top(file) not in BUILT and not is_written(file))
+
+
+def _quoted(tree: ast.AST) -> Iterator[str]:
+    """Its strings that might be paths, with * for each field of an f-string."""
+    for node in ast.walk(tree):
+        text = node.value if isinstance(node, ast.Constant) else None
+        if isinstance(node, ast.JoinedStr):
+            text = "".join(
+                str(p.value) if isinstance(p, ast.Constant) else "*" for p in node.values
+            )
+        if isinstance(text, str) and text.strip("/.") and "\0" not in text:
+            yield text
 
 
 def files_of(*files: str) -> list[str]:
