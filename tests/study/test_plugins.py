@@ -58,7 +58,6 @@ def test_each_folder_has_its_own_module_of_a_name(write, grid):
         {
             "a/util.py": "K = 1",
             "a/m.py": HEAD + "import util\n" + metric("at_once", "return util.K"),
-            "b/util/__init__.py": "from util.deep import K",
             "b/util/deep.py": "K = 2",
             "b/m.py": HEAD + metric("later", "import util.deep", "return util.deep.K"),
             "c/lib/util.py": "K = 3.0",

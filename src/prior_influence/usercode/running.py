@@ -85,6 +85,8 @@ def _show(own: _Imports) -> None:
 
 
 def _is_theirs(module: ModuleType) -> bool:
-    spec = getattr(module, "__spec__", None)
-    places = spec and ([spec.origin] if spec.has_location else spec.submodule_search_locations)
-    return any(map(is_users, places or ()))
+    """Compiled code is not, since it cannot be imported twice."""
+    names = getattr(module, "__dict__", {})
+    if file := names.get("__file__"):
+        return file.endswith(".py") and is_users(file)
+    return any(map(is_users, names.get("__path__", ())))  # a folder with no __init__.py
