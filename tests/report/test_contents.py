@@ -90,3 +90,15 @@ def test_a_users_own_figure_is_not_replaced_by_the_runs(contents, paper_config):
     found = contents(paper_config | {"papers": {"d": {"experiments": "glm", "source": "ms/d.tex"}}})
     with pytest.raises(InputError, match=r"ms/figures/glm.pdf has the name of the run's figure"):
         found.outline("d", is_made=lambda file: False)
+
+
+def test_a_source_may_reach_the_runs_figures_through_a_link(contents, paper_config):
+    for folder in ("ms", "figures"):
+        Path(folder).mkdir()
+    Path("figures/glm.pdf").touch()
+    Path("ms/figures").symlink_to("../figures")
+    Path("ms/d.tex").write_text(r"\includegraphics{figures/glm}")
+    found = contents(paper_config | {"papers": {"d": {"experiments": "glm", "source": "ms/d.tex"}}})
+    outline = found.outline("d", is_made=Path("figures/glm.pdf").absolute().__eq__)
+    assert outline.files["figures/glm.pdf"] == Path("figures/glm.pdf")
+    assert outline.written == [Path("ms/d.tex")]

@@ -1,5 +1,7 @@
 import re
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -139,3 +141,8 @@ def test_a_value_that_latex_cannot_take_is_named(value):
 def test_a_column_keeps_its_digits_as_the_error_passes_the_sixth():
     shown = [measured(Estimate(7.992431, error)) for error in (1.1e-5, 2e-6, 1e-15)]
     assert shown == [r"$7.99243\,(1)$", r"$7.99243\,(0)$", r"$7.992\,(0)$"]
+
+
+def test_any_kind_of_number_is_a_value():
+    numbers = {"a": Decimal("0.5"), "b": Fraction(1, 2), "c": np.float32(0.5), "d": np.array(0.5)}
+    assert set(checked_values(numbers, "mine.py").values()) == {r"\ensuremath{0.5}"}

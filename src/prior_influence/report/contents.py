@@ -150,7 +150,7 @@ class Contents:
         main = source.name if paper.source else f"{name}.tex"
         staged = {str(file.relative_to(source.parent)): file for file in read[1:]}
         for key in figures:
-            if (file := staged.get(f"figures/{key}.pdf")) and not is_made(file):
+            if (file := staged.pop(f"figures/{key}.pdf", None)) and not is_made(file.resolve()):
                 raise InputError(f"{file} has the name of the run's figure {key!r}. Rename it.")
         return Outline(
             name=name,
@@ -166,7 +166,7 @@ class Contents:
             plugins=plugins,
             reads=files_of(*plugins),
             quotes=sorted(q for q in quotes(read) if q.experiment.strip() not in absent),
-            written=[source, *filterfalse(is_made, read[1:])],
+            written=[source, *filterfalse(is_made, staged.values())],
             files={
                 main: source,
                 **staged,

@@ -3,7 +3,7 @@ r"""All that the run writes into a paper, which reads it with \val{key} and \res
 import math
 import re
 from collections.abc import Mapping
-from numbers import Real
+from typing import SupportsFloat
 
 import numpy as np
 import pandas as pd
@@ -137,7 +137,6 @@ def checked_values(found: object, place: str) -> Values:
     for key, value in found.items():
         if not (isinstance(key, str) and re.fullmatch(r"[^\\{}%#~\n]+", key)):
             raise InputError(rf"{place}: the name {key!r} must be text with none of \ {{ }} % # ~")
-        value = value[()] if isinstance(value, np.ndarray) else value  # one of no axes is a number
         if isinstance(value, Estimate):
             values[key] = measured(value)
         elif isinstance(value, str | list):
@@ -146,7 +145,7 @@ def checked_values(found: object, place: str) -> Values:
                     remedy = r"Write % as \%, and match each brace, or pass it through `escape`."
                     raise InputError(f"{place}: the value {key!r} is not LaTeX. {remedy}")
             values[key] = value
-        elif isinstance(value, Real | np.bool_) and math.isfinite(value):
+        elif not np.ndim(value) and isinstance(value, SupportsFloat) and math.isfinite(value):
             values[key] = _number(float(value))
         else:
             raise InputError(f"{place}: the value {key!r} is {value!r}. Give text or one number.")
