@@ -14,6 +14,7 @@ def measure(piece: Piece) -> Measured:
 
 
 grid, pieces = snakemake.params.grid, snakemake.params.pieces
-reads = files_of(*grid.plugins) + [file for piece in pieces for file in piece.chunk.law.files]
+laws = {piece.chunk.law for piece in pieces}
+reads = files_of(*grid.plugins) + [file for law in laws for file in law.files]
 with job(snakemake, reads=reads) as (metrics,):
     cache.write_measured(map(measure, pieces), metrics)

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from hashlib import blake2b, file_digest
 from pathlib import Path
 from typing import Any
@@ -35,14 +36,20 @@ def digest_path(path: str) -> str:
 
 
 def _content(file: Path) -> str:
-    def read() -> str:
-        with file.open("rb") as stream:
-            return file_digest(stream, blake2b).hexdigest()
-
     stat = file.stat()
     if stat.st_size < _SMALL_BYTES:
-        return read()
-    return remembered([str(file), stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns], read)
+        return _hash(file)
+    return _hash_once(file, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+def _hash(file: Path) -> str:
+    with file.open("rb") as stream:
+        return file_digest(stream, blake2b).hexdigest()
+
+
+@cache  # for jobs, which keep nothing from start to start
+def _hash_once(file: Path, *state: int) -> str:
+    return remembered([str(file), *state], lambda: _hash(file))
 
 
 def remember_in(folder: Path) -> None:

@@ -105,8 +105,7 @@ def rounded(value: float, digits: int = 2, trim: bool = False) -> str:
 def measured(estimate: Estimate, most: int | None = None) -> str:
     r"""To the first digit of its Monte Carlo error, which follows in units of the last place.
 
-    It has at most `most` decimals. It has at most six digits, and four if its error is only
-    rounding's.
+    It has at most `most` decimals, or else six digits: four if its error is only rounding's.
 
     >>> print(measured(Estimate(0.95312, 0.0068)), measured(Estimate(3.217e-9, 4e-11)))
     $0.953\,(7)$ $3.22\,(4)\times10^{-9}$

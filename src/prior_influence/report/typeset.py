@@ -48,9 +48,8 @@ def archive(files: Files, tarball: Path, log: Path) -> None:
         tarfile.open(fileobj=packed, mode="w") as tar,
     ):
         read = re.findall(r"^INPUT (?:\./)*(.*)", _text(main.with_suffix(".fls")), re.MULTILINE)
-        for name in (
-            name for name in [*files, f"{main.stem}.bbl", f"{main.stem}.ind"] if name in read
-        ):
+        made = [f"{main.stem}.bbl", f"{main.stem}.ind"]
+        for name in (name for name in [*files, *made] if name in read):
             content = (main.parent / name).read_bytes() or b"%\n"  # arXiv deletes an empty file
             entry = tarfile.TarInfo(name)
             entry.size = len(content)

@@ -25,7 +25,11 @@ def is_users(file: str) -> bool:
 
 def is_written(path: str | Path) -> bool:
     """By the user's own code, as a log or a memo is."""
-    return (_WRITTEN / digest(os.path.relpath(path))).exists()
+    return _mark_of(path).exists()
+
+
+def _mark_of(path: str | Path) -> Path:
+    return _WRITTEN / digest(os.path.relpath(path))
 
 
 @contextmanager
@@ -60,7 +64,7 @@ def listening(heard: set[str]) -> Iterator[None]:
 
 def _mark(path: str) -> None:
     if _WRITTEN.parent.is_dir():  # in a run of the workflow
-        (_WRITTEN / digest(os.path.relpath(path))).mkdir(parents=True, exist_ok=True)
+        _mark_of(path).mkdir(parents=True, exist_ok=True)
 
 
 def _is_on_their_behalf() -> bool:
