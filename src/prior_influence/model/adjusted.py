@@ -131,7 +131,7 @@ def _models(
     data = rotated.data
     directions = np.reshape([one.coordinates for one in found], (len(found), len(data))).T
     priors = np.exp(np.cumsum([0.0, *(one.log_odds for one in found)]))
-    nested = [model.times(priors[model.size]) for model in _regress(directions, data, nodes)]
+    nested = [model.times(priors[model.size]) for model in _regress(directions[None], data, nodes)]
     if not with_diffuse:
         yield from nested
         return
@@ -141,24 +141,29 @@ def _models(
             continue
         chances, parts = diffuse(rotated, model.directions)
         yield model.times(1 - chances.sum())
-        for chance, part in zip(chances, parts, strict=True):
-            if mass * chance > _UNLIKELY:
-                both = np.hstack([model.directions, part])
-                (larger,) = _regress(both, data, nodes, least=both.shape[1])
-                yield larger._replace(size=model.size).times(prior * chance)
+        if (likely := mass * chances > _UNLIKELY).any():
+            sets = np.array([np.hstack([model.directions, part]) for part in parts[likely]])
+            larger = _regress(sets, data, nodes, least=sets.shape[-1])
+            for one, chance in zip(larger, chances[likely], strict=True):
+                yield one._replace(size=model.size).times(prior * chance)
 
 
-def _regress(directions: Array, data: Array, nodes: _Nodes, least: int = 0) -> Iterator[_Model]:
-    """The models with the first k directions, from k = `least` to all, by one elimination."""
-    m, r = len(data), data.shape[1] - 1
+def _regress(sets: Array, data: Array, nodes: _Nodes, least: int = 0) -> Iterator[_Model]:
+    """The models with each set's first k directions, from k = `least` to all, by one elimination.
+
+    `sets` has the axes (set, m, direction), and `form` the axes (term, term, set, node).
+    """
+    (count, m, most), r = sets.shape, data.shape[1] - 1
     # Y less its least-squares fit keeps the sum of squares exact when X explains nearly all of Y.
     start = np.linalg.lstsq(data[:, :-1], data[:, -1])[0]
-    terms = np.vstack([directions.T, data.T[:-1], data[:, -1] - data[:, :-1] @ start])
-    products = (terms[:, None] * terms).reshape(-1, m)
-    form = (products @ nodes.weights.T).reshape(len(terms), len(terms), -1)
+    terms = np.empty((most + r + 1, count, m))
+    terms[:most], terms[most:] = sets.transpose(2, 0, 1), data.T[:, None]
+    terms[-1] -= data[:, :-1] @ start
+    products = terms[:, None] * terms
+    form = (products.reshape(-1, m) @ nodes.weights.T).reshape(*products.shape[:-1], -1)
     form[np.diag_indices(len(terms))] *= 1 + _ROUNDING
     log_weights = nodes.log_weights
-    for k in range(directions.shape[1] + 1):
+    for k in range(most + 1):
         if k:
             pivot = form[0, 0] + 1  # the 1 is the coefficient's prior precision
             form = form[1:, 1:] - form[1:, :1] * (form[:1, 1:] / pivot)
@@ -166,15 +171,19 @@ def _regress(directions: Array, data: Array, nodes: _Nodes, least: int = 0) -> I
         if k >= least:
             swept, log_det = _sweep(form[-r - 1 :, -r - 1 :])
             squares = swept[-1, -1]
-            scale2 = squares / (m - r) if nodes.scale2 is None else nodes.scale2
+            scale2 = (
+                squares / (m - r) if nodes.scale2 is None else np.tile(nodes.scale2, (count, 1))
+            )
             own = log_weights - (log_det + (m - r) * np.log(scale2) + squares / scale2) / 2
-            centres, scales = start + swept[-1, :-1].T, -(swept[:-1, :-1] * scale2).T
-            yield _Model(directions[:, :k], k, nodes, own, centres, scales, scale2)
+            centres, scales = swept[-1, :-1], -swept[:-1, :-1] * scale2
+            for i, directions in enumerate(sets[..., :k]):
+                parts = own[i], start + centres[:, i].T, scales[:, :, i].T, scale2[i]
+                yield _Model(directions, k, nodes, *parts)
 
 
 def _sweep(form: Array) -> tuple[Array, Array]:
-    """[[A, b], [b′, c]] → [[−A⁻¹, A⁻¹b], [b′A⁻¹, c − b′A⁻¹b]] and log det A, at each node."""
-    log_det = np.zeros(form.shape[-1])
+    """[[A, b], [b′, c]] → [[−A⁻¹, A⁻¹b], [b′A⁻¹, c − b′A⁻¹b]] and log det A, along later axes."""
+    log_det = np.zeros(form.shape[2:])
     for j in range(len(form) - 1):
         pivot = form[j, j]
         row = form[j] / pivot

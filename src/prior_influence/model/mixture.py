@@ -68,19 +68,25 @@ class Mixture:
         """The lower and the upper end of each coefficient's central credible interval."""
         if not 0 < level < 1:
             raise ValueError(f"level must lie between 0 and 1, not {level}")
-        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
+        lower, upper = self.quantile([(1 - level) / 2, (1 + level) / 2])
+        return lower, upper
 
-    def quantile(self, q: float) -> Array:
-        """Each coefficient's quantile, by Halley's method inside a shrinking bracket."""
+    def quantile(self, q: ArrayLike) -> Array:
+        """Each coefficient's quantile, by Halley's method inside a shrinking bracket.
+
+        The axes of `q`, if it has any, come first.
+        """
         from scipy.special import ndtri, stdtrit
 
-        weights, centres, widths = self._marginals
+        shape = (*np.shape(q), *self.mean.shape)
+        weights, centres, widths = (np.concatenate([part] * np.size(q)) for part in self._marginals)
         standard = ndtri(q) if self.df == math.inf else stdtrit(self.df, q)
+        q, standard = np.repeat(q, self.mean.size), np.repeat(standard, self.mean.size)
         # The mixture's quantile lies among those of its components.
-        ends, live = centres + standard * widths, weights > _NEGLIGIBLE
+        ends, live = centres + standard[:, None] * widths, weights > _NEGLIGIBLE
         low = ends.min(axis=-1, where=live, initial=np.inf)
         high = ends.max(axis=-1, where=live, initial=-np.inf)
-        mean = self.mean.ravel()
+        mean = np.vecdot(weights, centres)
         spread = np.sqrt(np.vecdot(weights, widths**2 + (centres - mean[:, None]) ** 2))
         x = np.clip(mean + standard * spread, low, high)
         tolerance = _LAST_STEP / np.vecdot(weights, 1 / widths)
@@ -88,7 +94,7 @@ class Mixture:
         rows = np.arange(len(x))
         for step in range(_MOST_STEPS):
             z = (x[rows, None] - centres[rows]) / widths[rows]
-            excess = self._mass(weights[rows], z) - q
+            excess = self._mass(weights[rows], z) - q[rows]
             low[rows] = np.where(excess < 0, x[rows], low[rows])
             high[rows] = np.where(excess < 0, high[rows], x[rows])
             density, slope = self._density(weights[rows], z, widths[rows])
@@ -102,7 +108,7 @@ class Mixture:
             rows = rows[~close & (high[rows] - low[rows] > _LAST_STEP**2 * tolerance[rows])]
             if not rows.size:
                 break
-        return x.reshape(self.mean.shape)
+        return x.reshape(shape)
 
     @cached_property
     def _marginals(self) -> tuple[Array, Array, Array]:

@@ -36,6 +36,9 @@ class Projected:
 
     def inward(self, columns: Array) -> Array:
         """Columns of n samples, less their fit on Z, in the n − k coordinates of `rotated`."""
+        n, count = columns.shape
+        if count > 2 * n:  # one pass over them, where reflecting would take three
+            return self.inward(np.eye(n)) @ columns
         return self.basis.inward(_reflect(self._normals, columns)[self.flat.shape[1] :])
 
     def outward(self, coordinates: Array) -> Array:

@@ -20,11 +20,16 @@ __all__ = ["check_unchanged", "job", "say"]
 
 _terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
 
+# What a script imports is no garbage. Sweeping it, then and at exit, takes a third of a short job.
+_THRESHOLDS = gc.get_threshold()
+gc.set_threshold(10**6)
+
 
 @contextmanager
 def job(snakemake: Any, reads: Sequence[str | Path] = ()) -> Iterator[list[Path]]:
     """Yields a file to write for each output. It fails if its code or its `reads` were edited."""
-    gc.freeze()  # sweeping the imported libraries, above all at exit, takes up to 0.4 s a job
+    gc.freeze()
+    gc.set_threshold(*_THRESHOLDS)
     with open(snakemake.log[0], "w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)

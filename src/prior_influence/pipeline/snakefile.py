@@ -19,6 +19,9 @@ from prior_influence.pipeline.terminal import quieten
 
 __all__ = ["announce", "any_of", "plain_errors", "set_up"]
 
+# Or Linux takes back each freed array's pages, which costs some fits a third of their time.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
@@ -37,6 +40,7 @@ def set_up(workflow: Any) -> Config:
     if workflow.is_main_process and not (output.dryrun or output.verbose or output.printshellcmds):
         quieten(logger)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every job may compile pandas again
+    os.environ.update(_KEEP_FREED_MEMORY | dict(os.environ))
     methods = {str(method) for method in workflow.deployment_settings.deployment_method}
     versions.begin(leads=workflow.is_main_process, conda="conda" in methods)
     if shlex.quote(sys.executable) != sys.executable:
