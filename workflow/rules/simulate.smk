@@ -2,6 +2,7 @@
 #
 # A name in cache/ ends in a digest of the job's params and code, so such a file is never out of date.
 # Each other job has a `stamp`: a file that changes when its params or its code do.
+# Long jobs start first, so that short ones are left to fill the cores at the end.
 
 
 rule draw:
@@ -12,6 +13,7 @@ rule draw:
         grams="cache/grams/{chunk}.npz",
     log:
         "logs/draw/{chunk}.log",
+    priority: lambda w: work().chunks[w.chunk].seconds
     conda:
         ENVIRONMENT
     resources:
@@ -50,6 +52,7 @@ rule evaluate:
         metrics="cache/metrics/{bundle}.npz",
     log:
         "logs/evaluate/{bundle}.log",
+    priority: lambda w: work().seconds[w.bundle]
     conda:
         ENVIRONMENT
     resources:

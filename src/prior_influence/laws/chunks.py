@@ -32,6 +32,11 @@ class Chunk:
         kept = 2 if self.law.decay else 1
         return len(self.replicates), len(self.p), kept, self.n * (self.n + 1) // 2
 
+    @property
+    def seconds(self) -> float:
+        """To draw it, on one core."""
+        return len(self.replicates) * self.law.seconds(self.n, self.p)
+
     def draw(self) -> Array:
         """The chunk in memory."""
         triangles = np.empty(self.shape)

@@ -32,8 +32,7 @@ def each(of_job: Callable[[Any], Resources]) -> dict[str, Callable[[Any], int]]:
 def for_draw(chunk: Chunk) -> Resources:
     rows = chunk.n + chunk.law.factors
     matrices = 10 + len(chunk.p) * bool(chunk.law.decay)
-    seconds = len(chunk.replicates) * chunk.law.seconds(chunk.n, chunk.p)
-    return _resources(8 * rows * (matrices * rows + 8192) + chunk.law.held_bytes, seconds)
+    return _resources(8 * rows * (matrices * rows + 8192) + chunk.law.held_bytes, chunk.seconds)
 
 
 def for_spectra(chunk: Chunk) -> Resources:

@@ -92,6 +92,16 @@ def _cut(replicates: range, fits: float) -> list[range]:
     return [replicates[start : start + size] for start in range(0, len(replicates), size)]
 
 
+def _cut_in_pairs(replicates: range, fits: float) -> list[range]:
+    """What follows the last pair of full parts is halved, so that no job runs on alone."""
+    parts = _cut(replicates, fits)
+    if len(parts) == 1:
+        return parts
+    full = parts[: (len(parts) - 1) // 2 * 2]
+    rest = replicates[sum(map(len, full)) :]
+    return full + _cut(rest, (len(rest) + 1) // 2)
+
+
 def bundles(grid: Experiment, timer: Timer) -> Iterator[Bundle]:
     """Small pieces of one method share a job. A large one has its own, which no edit disturbs."""
     for team in _teams(grid):
@@ -133,7 +143,7 @@ def _pieces(grid: Experiment, team: Team, timer: Timer) -> Iterator[tuple[Piece,
             is_quick = _seconds(whole, timer) < len(truths) * _QUICK_SECONDS
             for part in [whole] if is_quick else [replace(whole, truths=(one,)) for one in truths]:
                 each = _seconds(part, timer)
-                for wanted in _cut(chunk.replicates, _JOB_SECONDS / each):
+                for wanted in _cut_in_pairs(chunk.replicates, _JOB_SECONDS / each):
                     own = replace(chunk, replicates=wanted) if draws_its_own else chunk
                     yield replace(part, chunk=own, wanted=wanted), each * len(wanted)
 
