@@ -117,8 +117,10 @@ def adjusted(
 def _nodes(rotated: Rotated, sigma2: float | None) -> _Nodes:
     logit, log_prior = share_nodes(rotated, sigma2)
     odds = np.tile(np.exp(logit), len(POWERS))
-    shapes = np.repeat([relative(rotated.eigenvalues, power) for power in POWERS], len(logit), 0)
-    weights = (1 + odds[:, None]) / (1 + odds[:, None] * shapes)
+    weights = np.repeat([relative(rotated.eigenvalues, power) for power in POWERS], len(logit), 0)
+    weights *= odds[:, None]  # in place, since at large n this is the size of G
+    weights += 1
+    np.divide(1 + odds[:, None], weights, out=weights)
     log_prior = np.add.outer(np.log(list(POWERS.values())), log_prior).ravel()
     scale2 = None if sigma2 is None else sigma2 * (1 + odds)
     return _Nodes(weights, log_prior + np.log(weights).sum(axis=1) / 2, scale2)

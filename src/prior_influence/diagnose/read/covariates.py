@@ -137,6 +137,8 @@ def _minus_one_is_missing(values: Array, low: Array, high: Array) -> bool:
 
 def _lack_most(values: Array, empty_columns: int) -> NDArray[np.bool_]:
     """The samples that miss more than half of the covariates that others have."""
+    if not np.isnan(values.min()):
+        return np.zeros(len(values), dtype=bool)
     gaps = np.isnan(values).sum(axis=1, dtype=np.int32) - empty_columns
     lacking: NDArray[np.bool_] = 2 * gaps > values.shape[1] - empty_columns
     return lacking
