@@ -47,6 +47,11 @@ def within(work: str, ours: float, floor: float, target: float, unit: str = "s")
     _line(work, ours, floor, unit, ours / floor, f"at most {target:g}", ours / floor <= target)
 
 
+def bounded(parts: str, seconds: float, theirs: float) -> None:
+    """The ratio that would be left if all of ours but these parts took no time."""
+    print(f"    {parts} alone take {seconds:.3g} s, which would give {theirs / seconds:.2f}x")
+
+
 def _line(work: str, a: float, b: float, unit: str, ratio: float, target: str, met: bool) -> None:
     sides = f"ours {a:9.3g} {unit}, other {b:9.3g} {unit}"
     print(f"  {work:<52} {sides} {ratio:8.2f}x ({target}){'' if met else '  MISSED'}", flush=True)
