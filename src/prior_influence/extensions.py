@@ -1,6 +1,5 @@
 """The decorators of plug-in files, and the loading of those files."""
 
-import inspect
 import random
 import re
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ import numpy as np
 
 from prior_influence.digests import digest_files, remembered
 from prior_influence.errors import InputError
-from prior_influence.usercode import Code, Sandbox, expanded, shown
+from prior_influence.usercode import Code, Sandbox, expanded, place_of
 
 __all__ = [
     "Extensions",
@@ -45,8 +44,7 @@ class Declared:
 
     @property
     def place(self) -> str:
-        code = inspect.unwrap(self.function).__code__
-        return f"{shown(code.co_filename)}, line {code.co_firstlineno}"
+        return place_of(self.function)
 
 
 @dataclass(frozen=True)

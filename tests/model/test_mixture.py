@@ -46,8 +46,9 @@ def test_quantiles_of_rough_mixtures(df):
     widths = np.exp(2 * rng.normal(size=(12, 4, 2)))
     scales = widths[..., None] ** 2 * np.eye(2)
     mixture = Mixture.of(3 * rng.normal(size=(12, 4)), centres, scales, df)
-    for q in (0.025, 0.5, 0.999):
-        x = mixture.quantile(q)
+    levels = [0.025, 0.5, 0.999]
+    for q, x in zip(levels, mixture.quantile(levels), strict=True):
+        np.testing.assert_allclose(mixture.quantile(q), x, rtol=1e-12)
         masses = stats.t.cdf(x[:, None], df, centres, widths)
         np.testing.assert_allclose(np.sum(mixture.weights[..., None] * masses, 1), q, atol=1e-8)
         np.testing.assert_allclose(mixture.cdf(x), q, atol=1e-8)

@@ -2,12 +2,13 @@
 
 import shutil
 from contextlib import chdir
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
 
 from prior_influence.config.files import load_config
-from prior_influence.study.jobs import chunks
+from prior_influence.study.jobs import bundles, chunks
 from prior_influence.study.simulate import simulate
 
 CONFIG = """
@@ -140,6 +141,18 @@ def test_more_replicates_keep_the_finished_chunks(grid):
     few, more = (list(chunks(grid(n=900, p=[1e3, 1e4], replicates=r))) for r in (25, 40))
     assert len(few) > 2
     assert more[: len(few) - 1] == few[:-1]
+
+
+@pytest.mark.parametrize(
+    ("replicates", "sizes"),
+    [(10, [10]), (14, [7, 7]), (29, [10, 10, 5, 4]), (34, [10, 10, 7, 7]), (40, [10, 10, 10, 10])],
+)
+def test_jobs_come_in_like_pairs_and_fit_each_replicate_once(grid, replicates, sizes):
+    slow = grid(tau2=None, method="adjusted", replicates=replicates)
+    with patch("prior_influence.study.jobs._seconds", return_value=1.0):
+        parts = [piece.wanted for pieces, _ in bundles(slow, None) for piece in pieces]
+    assert list(map(len, parts)) == sizes
+    assert [index for part in parts for index in part] == list(range(replicates))
 
 
 def test_at_large_n_the_spectra_are_kept_for_any_prior_or_model(project):

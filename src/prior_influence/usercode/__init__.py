@@ -8,7 +8,7 @@ from prior_influence.usercode.declared import (
     reached,
     signature,
 )
-from prior_influence.usercode.sandbox import Call, Code, Raised, Sandbox, shown
+from prior_influence.usercode.sandbox import Call, Code, Raised, Sandbox, place_of
 
 __all__ = [
     "Call",
@@ -19,7 +19,7 @@ __all__ = [
     "imported",
     "modules",
     "parse",
+    "place_of",
     "reached",
-    "shown",
     "signature",
 ]

@@ -27,7 +27,7 @@ import numpy as np
 from prior_influence.errors import InputError
 from prior_influence.usercode.declared import expanded, modules, named_files
 
-__all__ = ["Call", "Code", "Raised", "Sandbox", "shown"]
+__all__ = ["Call", "Code", "Raised", "Sandbox", "place_of"]
 
 _PREFIX = "prior-influence-sandbox-"
 _MODULE = "<run_path>"  # the `__name__` of a user's file
@@ -134,7 +134,7 @@ class Sandbox:
         theirs = [frame for frame in frames if frame.filename.startswith(self._root)]
         place = f"in {self.code.file}"
         if theirs:
-            place = f"at {shown(theirs[-1].filename)}, line {theirs[-1].lineno}"
+            place = f"at {_shown(theirs[-1].filename)}, line {theirs[-1].lineno}"
         said = str(error).replace(f"{self._inside('.')}/", "").replace(self._root, "")
         if remedy := self._remedy(error, said):
             said = f"{said.rstrip('.')}. {remedy}"
@@ -168,7 +168,13 @@ def _set_generators(states: list[Any]) -> None:
     random.setstate(states[1])
 
 
-def shown(file: str) -> str:
+def place_of(function: Callable[..., Any]) -> str:
+    """The file and line of a function, or nothing for another kind of callable."""
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return f"{_shown(code.co_filename)}, line {code.co_firstlineno}" if code else ""
+
+
+def _shown(file: str) -> str:
     """The path in the study of a file that may lie in a sandbox."""
     return os.path.relpath(_ROOT.sub("", file), _study())
 
@@ -200,6 +206,5 @@ class Call:
         return sandbox.run_file()[self.family.rpartition(":")[2]]
 
     def place(self, function: Callable[..., Any]) -> str:
-        """The file and line of what `load` gave."""
-        code = getattr(inspect.unwrap(function), "__code__", None)
-        return f"{shown(code.co_filename)}, line {code.co_firstlineno}" if code else self.family
+        """Of what `load` gave, which may be any callable."""
+        return place_of(function) or self.family
