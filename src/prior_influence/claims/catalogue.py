@@ -7,7 +7,7 @@ and rounding error for an identity or a bound.
 from collections.abc import Iterator
 
 from prior_influence.claims import conditions as has
-from prior_influence.claims import windows
+from prior_influence.claims import sizes, windows
 from prior_influence.claims.corrections import CORRECTIONS
 from prior_influence.claims.evidence import Ceiling, Check, Claim, Floor, Level, OnCurve, Rate
 from prior_influence.claims.growing import GROWING
@@ -36,7 +36,7 @@ def _decay_rate(curve: Curve) -> float:
 
 
 def _least_gamma(curve: Curve) -> float:
-    return 1 / (1 + curve.model.inflation * curve.rule.c / curve.sigma2)
+    return 1 / (1 + sizes.c(curve))
 
 
 def _limiting_width_ratio(curve: Curve) -> float:
@@ -204,7 +204,8 @@ _OURS = (
         lambda curve: (
             curve.law.degrees_of_freedom == 1
             and not curve.law.modifiers
-            and (curve.rule.kind == "power" and curve.rule.c > 0 and curve.rule.alpha < 2)
+            and has.power_rule(curve)
+            and curve.rule.alpha < 2
         ),
     ),
     Claim(

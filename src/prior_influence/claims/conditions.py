@@ -11,6 +11,11 @@ def independent(curve: Curve) -> bool:
     return curve.model.g is None
 
 
+def power_rule(curve: Curve) -> bool:
+    """τ_p² = c/p^α, with c > 0."""
+    return curve.rule.kind == "power" and curve.rule.c > 0
+
+
 def plain_truth(curve: Curve) -> bool:
     """σ² is known, and Y holds no columns of C, which would be drawn anew at each p."""
     return curve.model.sigma2_known and not curve.model.sparse_count

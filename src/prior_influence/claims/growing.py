@@ -19,9 +19,9 @@ __all__ = ["GROWING"]
 
 def _grows(curve: Curve) -> bool:
     normal = curve.prior_law.family == "normal" and has.independent(curve)
-    power = curve.rule.kind == "power" and curve.rule.c > 0
     iid = is_iid(curve.law) and has.light_tailed(curve)
-    return not curve.n_rule.fixed and normal and power and iid and has.plain_truth(curve)
+    grows = not curve.n_rule.fixed
+    return grows and normal and iid and has.power_rule(curve) and has.plain_truth(curve)
 
 
 def _is_wide(curve: Curve) -> bool:
@@ -72,7 +72,7 @@ def _straight(curve: Curve, p: Array) -> Mask:
 def _collapsed(curve: Curve, p: Array) -> Mask:
     """The total variation, with the parts 0.4|δ|/τ_r and m/4, is half its tolerance."""
     m, (n, _) = _gain(curve, p), _n_and_t(curve, p)
-    stray = curve.sigma2 * (sizes.signal(curve) + sizes.noise(curve)) / n
+    stray = curve.sigma2 * sizes.response(curve) / n
     shift = m * np.sqrt((curve.model.beta[0] ** 2 + stray) / curve.tau2_r)
     return _large(curve, p) & small(2 * np.hypot(0.4 * shift, m / 4))
 

@@ -10,7 +10,7 @@ import numpy as np
 from prior_influence.claims import conditions as has
 from prior_influence.claims import sizes
 from prior_influence.claims.evidence import Claim, Level, Rate
-from prior_influence.claims.windows import Mask, scatter, small
+from prior_influence.claims.windows import Mask, small
 from prior_influence.model.arrays import Array
 from prior_influence.study.curve import Curve
 from prior_influence.study.theory import (
@@ -29,8 +29,7 @@ _MOST_TOTAL = 1e13  # beyond it, the sum over ψ drops the small weights on whic
 def _given(condition: Callable[[Curve], object]) -> Callable[[Curve], bool]:
     """The condition, and what all these claims assume."""
     return lambda curve: (
-        curve.rule.kind == "power"
-        and curve.rule.c > 0
+        has.power_rule(curve)
         and bool(condition(curve))
         and curve.n_rule.fixed
         and has.plain_truth(curve)
@@ -40,14 +39,9 @@ def _given(condition: Callable[[Curve], object]) -> Callable[[Curve], bool]:
     )
 
 
-def _total(curve: Curve, p: Array) -> Array:
-    """pτ_p² over σ², in the weakest direction of S."""
-    return p * sizes.t(curve, p) * sizes.s(curve).smallest
-
-
 def _settled(curve: Curve, p: Array) -> Mask:
     """A sum over the columns is within a tenth of its mean."""
-    return small(np.sqrt(scatter(curve) / p))
+    return small(np.sqrt(sizes.scatter(curve) / p))
 
 
 # The lasso, and Student t with a variance
@@ -55,7 +49,7 @@ def _settled(curve: Curve, p: Array) -> Mask:
 
 def _averaged_out(curve: Curve, p: Array) -> Mask:
     """The posterior leaves the mean of the ψ_j at 1, as the prior has it."""
-    n, spread = curve.n, 1 + _total(curve, p)
+    n, spread = curve.n, 1 + sizes.weakest(curve, p)
     # The χ² by which Y surprises the normal prior.
     surprise = n * (sizes.noise(curve) - 1) / spread
     surprise += n * sizes.signal(curve) / (spread + sizes.strength(curve))
@@ -66,7 +60,7 @@ def _averaged_out(curve: Curve, p: Array) -> Mask:
 
 
 def _lasso_collapsed(curve: Curve, p: Array) -> Mask:
-    return _averaged_out(curve, p) & small((1 + sizes.strength(curve)) / _total(curve, p))
+    return _averaged_out(curve, p) & small((1 + sizes.strength(curve)) / sizes.weakest(curve, p))
 
 
 # Where Cβ_p ends as normal noise whose variance is inverse gamma
@@ -75,12 +69,12 @@ def _lasso_collapsed(curve: Curve, p: Array) -> Mask:
 def _outweighs(curve: Curve, shape: float, scale: Array) -> Mask:
     """A variance IG(shape, scale·σ²/2) outweighs the errors, Xβ_r and Y."""
     n, w = curve.n, sizes.strength(curve)
-    squares = n * (sizes.signal(curve) + sizes.noise(curve))
+    squares = n * sizes.response(curve)
     return small(((n + 2 * shape + 2) * (1 + w) + n + sizes.r(curve) * w + squares) / scale)
 
 
 def _cauchy_scale(curve: Curve, p: Array) -> Array:
-    return (cauchy_scale2(curve.prior_law) or 0) * p * _total(curve, p)
+    return (cauchy_scale2(curve.prior_law) or 0) * p * sizes.weakest(curve, p)
 
 
 def _horseshoe_collapsed(curve: Curve, p: Array) -> Mask:
@@ -97,13 +91,15 @@ def _stable(curve: Curve, p: Array) -> Mask:
 
 def _delayed(curve: Curve, p: Array) -> Mask:
     shape = curve.prior_law.shape or 0
-    return _settled(curve, p) & _outweighs(curve, shape, 2 * shape * _total(curve, p))
+    return _settled(curve, p) & _outweighs(curve, shape, 2 * shape * sizes.weakest(curve, p))
 
 
 def _flat(curve: Curve, p: Array) -> Mask:
     """The half-Cauchy density is flat wherever the likelihood, whose tail is v^(−n/2), has mass."""
-    reach = 1 + sizes.strength(curve) + sizes.signal(curve) + sizes.noise(curve)
-    return _settled(curve, p) & small((reach / _total(curve, p)) ** min(1, (curve.n - 1) / 2))
+    reach = 1 + sizes.strength(curve) + sizes.response(curve)
+    return _settled(curve, p) & small(
+        (reach / sizes.weakest(curve, p)) ** min(1, (curve.n - 1) / 2)
+    )
 
 
 # A shared Gamma(a, 1) scale
@@ -116,13 +112,13 @@ def _excess(curve: Curve) -> float:
 def _past_the_corners(curve: Curve, p: Array) -> Mask:
     """The next term's order is the distance of a from n/2 and from n/2 + 1, and at most 1."""
     order = min(abs(_excess(curve)), abs(_excess(curve) - 1), 1)
-    squares = curve.n * (1 + sizes.signal(curve) + sizes.noise(curve))
+    squares = curve.n * (1 + sizes.response(curve))
     reach = squares + sizes.r(curve) * sizes.strength(curve)
-    return _settled(curve, p) & small(2 * (reach / _total(curve, p)) ** order)
+    return _settled(curve, p) & small(2 * (reach / sizes.weakest(curve, p)) ** order)
 
 
 def _gamma_collapsed(curve: Curve, p: Array) -> Mask:
-    return _past_the_corners(curve, p) & (_total(curve, p) <= _MOST_TOTAL)
+    return _past_the_corners(curve, p) & (sizes.weakest(curve, p) <= _MOST_TOTAL)
 
 
 def _gamma_slope(curve: Curve) -> float:

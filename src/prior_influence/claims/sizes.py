@@ -17,6 +17,11 @@ from prior_influence.study.curve import Curve
 _REPLICATES = 10  # whose S is looked at, where each has its own
 
 
+def c(curve: Curve) -> float:
+    """The rule's constant on the scale of t, which is c/p^α or c/λ_1."""
+    return curve.model.inflation * curve.rule.c / curve.sigma2
+
+
 def t(curve: Curve, p: Array) -> Array:
     """The t of Γ = (I + tG)⁻¹, under a power of p."""
     return curve.model.inflation * curve.rule.c / p**curve.rule.alpha / curve.sigma2
@@ -72,6 +77,22 @@ def is_resampled(law: Law) -> bool:
     return law.most_rows is not None
 
 
+def weakest(curve: Curve, p: Array) -> Array:
+    """pt·s_n: the size of tG in the weakest direction of S."""
+    return p * t(curve, p) * s(curve).smallest
+
+
+def strongest(curve: Curve, p: Array) -> Array:
+    """pt·s_1: its size in the strongest."""
+    return p * t(curve, p) * s(curve).largest
+
+
+def scatter(curve: Curve) -> float:
+    """About p‖G/p − S‖²: n, or more with heavy tails, rare directions or correlated columns."""
+    rho2 = curve.law.column_ar1**2
+    return max(curve.n, curve.law.kurtosis or 0, s(curve).scatter) * (1 + rho2) / (1 - rho2)
+
+
 def r(curve: Curve) -> int:
     return len(curve.model.beta)
 
@@ -91,6 +112,11 @@ def noise(curve: Curve) -> float:
     model = curve.model
     confounder = 0.0 if model.confounding is None else model.confounder_effect**2
     return 1 + (model.dense * s(curve).mean + confounder) / curve.sigma2
+
+
+def response(curve: Curve) -> float:
+    """That of an entry of Y, over σ²."""
+    return signal(curve) + noise(curve)
 
 
 def score(curve: Curve) -> float:

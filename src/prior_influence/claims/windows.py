@@ -27,15 +27,9 @@ def small(ratio: Array) -> Mask:
     return ratio <= 0.1 * (1 + 1e-9)  # a round p often lies on the edge itself
 
 
-def scatter(curve: Curve) -> float:
-    """About p‖G/p − S‖²: n, or more with heavy tails, rare directions or correlated columns."""
-    rho2 = curve.law.column_ar1**2
-    return max(curve.n, curve.law.kurtosis or 0, sizes.s(curve).scatter) * (1 + rho2) / (1 - rho2)
-
-
 def settled(curve: Curve, p: Array) -> Mask:
     """G/p is close to S."""
-    mask = p >= 200 * scatter(curve)
+    mask = p >= 200 * sizes.scatter(curve)
     if 2 < (nu := curve.law.degrees_of_freedom) < 4:  # the largest of np entries must not stand out
         mask &= (max(curve.n, 5) * p) ** (2 / nu) <= p
     return mask
@@ -55,10 +49,8 @@ def _condition(curve: Curve) -> float:
 
 def _overwhelms(curve: Curve, p: Array, rival: float) -> Mask:
     """Even in its weakest direction, which rounding must leave clear, tG outweighs `rival`."""
-    weakest = p * sizes.t(curve, p) * sizes.s(curve).smallest
-    return settled(curve, p) & small(
-        np.maximum(rival / weakest, _rounding(curve) * _condition(curve))
-    )
+    blur = _rounding(curve) * _condition(curve)
+    return settled(curve, p) & small(np.maximum(rival / sizes.weakest(curve, p), blur))
 
 
 def gamma(curve: Curve, p: Array) -> Mask:
@@ -67,8 +59,8 @@ def gamma(curve: Curve, p: Array) -> Mask:
     if case is Regime.DIVERGING:
         return _overwhelms(curve, p, 1)
     if case is Regime.VANISHING:
-        return settled(curve, p) & small(p * sizes.t(curve, p) * s.largest)
-    top = curve.model.inflation * curve.rule.c / curve.sigma2  # the limit of tλ_1
+        return settled(curve, p) & small(sizes.strongest(curve, p))
+    top = sizes.c(curve)  # the limit of tλ_1
     mask = settled(curve, p)
     if curve.rule.kind == "lambda_max":  # λ_1/p − s_1 has terms √(2/p) and crowding/p
         mask &= small(s.crowding**2 / (2 * p))
@@ -85,8 +77,8 @@ def trace(curve: Curve, p: Array) -> Mask:
 
 def information(curve: Curve, p: Array) -> Mask:
     """As `gamma`, until rounding, which leaks a centred x into the null space, outweighs x′Γx."""
-    strongest = p * sizes.t(curve, p) * sizes.s(curve).largest
-    return gamma(curve, p) & small((_rounding(curve) * _condition(curve)) ** 2 * strongest)
+    leak = (_rounding(curve) * _condition(curve)) ** 2
+    return gamma(curve, p) & small(leak * sizes.strongest(curve, p))
 
 
 def cauchy(curve: Curve, p: Array) -> Mask:
@@ -109,7 +101,7 @@ def total_variation(curve: Curve, p: Array) -> Mask:
     mask = near_prior(curve, p) & small(shift2 / 24)
     if curve.model.design == "intercept":  # which reaches a centred x only through G/p − S
         level = curve.model.beta[-1] ** 2 / curve.sigma2
-        mask &= small(scatter(curve) * level / p / (entry - level + sizes.noise(curve)))
+        mask &= small(sizes.scatter(curve) * level / p / (entry - level + sizes.noise(curve)))
     return mask
 
 
@@ -132,11 +124,11 @@ def kl_limit(curve: Curve, p: Array) -> Mask:
         return near_prior(curve, p)
     if case is Regime.VANISHING:  # G/p − S, which is the later term, meets the whole residual
         leading = r * w / (2 + 2 * w) + sizes.score(curve) / (1 + w) ** 2
-        return gamma(curve, p) & small(r * scatter(curve) * _residual(curve, w) / p / leading)
+        return gamma(curve, p) & small(r * sizes.scatter(curve) * _residual(curve, w) / p / leading)
     aligned = model.design != "normal" or abs(model.confounding or 0) > 0.9
     if curve.rule.kind == "lambda_max" and aligned:
         # X may lie along the top direction of S, in which this rule leaves no first-order error.
-        top = 1 + model.inflation * curve.rule.c / curve.sigma2
+        top = 1 + sizes.c(curve)
         later = curve.n * _residual(curve, w / top) + min(w, top)
         return gamma(curve, p) & small(sizes.s(curve).crowding * later / p)
     return gamma(curve, p)
@@ -151,7 +143,7 @@ def binary(curve: Curve, p: Array) -> Mask:
 def unknown_variance(curve: Curve, p: Array) -> Mask:
     """Q ≈ ‖Y‖²/(pt) is small against the prior's scale b."""
     _, scale = curve.model.sigma2_prior or ()
-    squares = curve.n * curve.sigma2 * (sizes.signal(curve) + sizes.noise(curve))
+    squares = curve.n * curve.sigma2 * sizes.response(curve)
     return near_prior(curve, p) & _overwhelms(curve, p, squares / scale)
 
 
@@ -184,4 +176,4 @@ def stalled(curve: Curve, p: Array) -> Mask:
 def unbounded(curve: Curve, p: Array) -> Mask:
     """The columns count as (Σw)²/Σw² equal ones."""
     decay = curve.law.decay
-    return _total(p, 2 * decay) ** 2 / _total(p, 4 * decay) >= 200 * scatter(curve)
+    return _total(p, 2 * decay) ** 2 / _total(p, 4 * decay) >= 200 * sizes.scatter(curve)
