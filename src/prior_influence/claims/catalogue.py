@@ -223,5 +223,6 @@ CLAIMS = (*MAIN, *_FURTHER, *CORRECTIONS, *_OURS, *GROWING, *PRIORS)
 
 def tests_of(curve: Curve) -> Iterator[tuple[Claim, OnCurve]]:
     """All that theory and the user say of a curve."""
-    claims = [*([*CLAIMS, DECLARED] if curve.in_model else []), *own_claims(curve.experiment)]
+    theory = [*CLAIMS, DECLARED] if curve.in_model else []
+    claims = theory + own_claims(curve.experiment)
     return ((claim, test) for claim in claims for test in claim.tests(curve))

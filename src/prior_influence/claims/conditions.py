@@ -7,6 +7,14 @@ from prior_influence.study.curve import Curve
 from prior_influence.study.theory import Regime, converges, is_iid, regime
 
 
+def anything(curve: Curve) -> bool:
+    return True
+
+
+def classic(curve: Curve) -> bool:
+    return curve.is_classic
+
+
 def independent(curve: Curve) -> bool:
     return curve.model.g is None
 

@@ -6,7 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from prior_influence.claims.reach import MIN_POINTS, needed_p
+from prior_influence.claims import conditions as has
+from prior_influence.claims.reach import lacking_p
 from prior_influence.claims.windows import Mask, Window
 from prior_influence.model.arrays import Array
 from prior_influence.study.curve import Curve
@@ -16,9 +17,7 @@ __all__ = ["Ceiling", "Check", "Claim", "Floor", "Level", "OnCurve", "OwnRate", 
 
 MIN_REPLICATES = 10
 
-
-def _always(curve: Curve) -> bool:
-    return True
+Condition = Callable[[Curve], bool]
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class OnCurve:
     predicted: float | Callable[[Curve], float]
     window: Window | None  # None for what holds at every p
     tolerance: float = 0.1
-    when: Callable[[Curve], bool] = _always
+    when: Condition = has.anything
     stated: bool = True  # False for a contrast, which can refute the claim but is not needed
     decade: bool = True  # False if one p in the window is enough
 
@@ -48,16 +47,14 @@ class OnCurve:
 
     def lacks(self, curve: Curve, cpu_hours: float) -> str:
         """All that keeps the curve from deciding, or nothing if it can."""
-        mask = self.mask(curve)
-        p, values = curve.p[mask], curve[self.metric][mask]
+        values = curve[self.metric][self.mask(curve)]
+        if self.window is None:
+            return self.flaw(values)
         found = []
-        if self.window is not None:
-            if self.decade and len(p) >= MIN_POINTS and mask.all() and p[-1] < 10 * p[0]:
-                found.append("needs values of p that span a factor of 10")
-            elif not len(p) or (self.decade and (len(p) < MIN_POINTS or p[-1] < 10 * p[0])):
-                found.append(needed_p(self.window, curve, cpu_hours, self.decade))
-            if values.shape[-1] < MIN_REPLICATES:
-                found.append(f"needs {MIN_REPLICATES} replicates")
+        if remedy := lacking_p(self.window, curve, cpu_hours, self.decade):
+            found.append(remedy)
+        if values.shape[-1] < MIN_REPLICATES:
+            found.append(f"needs {MIN_REPLICATES} replicates")
         return "; ".join(found) or self.flaw(values)
 
     def flaw(self, values: Array) -> str:
@@ -135,9 +132,11 @@ class Floor(OnCurve):
 class Check:
     """A number that needs no grid, by its name in results/checks.csv."""
 
-    name: str
+    quantity: str
     predicted: float
     tolerance: float = 1e-6
+
+    stated: ClassVar[bool] = True
 
 
 @dataclass(frozen=True)
@@ -149,20 +148,16 @@ class Claim:
     statement: str
     prediction: str
     evidence: tuple[OnCurve | Check, ...]
-    applies: Callable[[Curve], bool] = _always
-    classic: bool = True  # whether it holds only in the article's setting
+    applies: Condition = has.anything  # its own hypotheses,
+    setting: Condition = has.classic  # and those that it shares with the claims beside it
 
     @property
     def stated(self) -> list[str]:
         """The quantities that each need a supported row, for the claim to be supported."""
-        return [
-            test.name if isinstance(test, Check) else test.quantity
-            for test in self.evidence
-            if isinstance(test, Check) or test.stated
-        ]
+        return [test.quantity for test in self.evidence if test.stated]
 
     def tests(self, curve: Curve) -> list[OnCurve]:
         """The measurements that this claim makes on the curve."""
-        if (self.classic and not curve.is_classic) or not self.applies(curve):
+        if not (self.setting(curve) and self.applies(curve)):
             return []
         return [test for test in self.evidence if isinstance(test, OnCurve) and test.when(curve)]

@@ -97,8 +97,7 @@ GROWING = (
         r"as $n$ grows too, a known share of the information is left",
         r"the Marchenko--Pastur level",
         (Level("information_ratio", 1, _large),),
-        _grows,
-        classic=False,
+        setting=_grows,
     ),
     Claim(
         "growing-rate",
@@ -106,8 +105,7 @@ GROWING = (
         r"with $n\propto p^\gamma$, the data's weight is a power of $p$",
         r"slope $\gamma-1$ at fixed $\tau_p$, for $n<p$",
         (Rate("precision_gain", _gain_rate, _straight),),
-        _grows,
-        classic=False,
+        setting=_grows,
     ),
     Claim(
         "growing-threshold",
@@ -118,7 +116,7 @@ GROWING = (
             Level("total_variation", 0, _collapsed, when=_prior_wins),
             Level("sd_ratio", _sd_ratio, _informed, 0.05, when=lambda c: not _prior_wins(c)),
         ),
-        lambda curve: _grows(curve) and _is_wide(curve),
-        classic=False,
+        _is_wide,
+        setting=_grows,
     ),
 )

@@ -41,18 +41,14 @@ def judge(
     experiments: Iterable[Results], checks: pd.DataFrame, cpu_hours: float = _CPU_HOURS
 ) -> pd.DataFrame:
     """`cpu_hours` decides only whether a note calls the p that a row needs too costly."""
-    found = {
+    rows: dict[tuple[str, str], list[Row]] = defaultdict(list)  # by the claim's id and source
+    described: list[Row] = []
+    estimates = {
         row.check: Estimate(row.value, row.mcse, row.replicates) for row in checks.itertuples()
     }
-    rows: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for claim in CLAIMS:
-        rows[claim.id, claim.source] += [
-            {"experiment": "checks", "quantity": check.name}
-            | _decided(found[check.name], check.predicted, check.tolerance)
-            for check in claim.evidence
-            if isinstance(check, Check)
-        ]
-    described: list[Row] = []
+        rows[claim.id, claim.source] = _check_rows(claim, estimates)
+
     for results in experiments:
         for curve in results.curves():
             tests = list(tests_of(curve))
@@ -60,27 +56,19 @@ def judge(
                 rows[claim.id, claim.source].append(_curve_row(test, curve, cpu_hours))
             if not any(isinstance(test, Rate | Level) and claim in CLAIMS for claim, test in tests):
                 described += _described_rows(curve)
+        name = results.experiment.name
         for claim in own_claims(results.experiment):
-            _add_untested(claim, rows[claim.id, claim.source], results.experiment.name)
-    for claim in CLAIMS:
-        _add_untested(claim, rows[claim.id, claim.source])
+            own = rows[claim.id, claim.source]
+            here = [row for row in own if row["experiment"] == name]
+            own += _untested_rows(claim, here, name, "no cell has this metric")
 
+    for claim in CLAIMS:
+        own = rows[claim.id, claim.source]
+        own += _untested_rows(claim, own, "", "no cell of any grid meets its hypotheses")
     judged = [
         {"claim": id, "source": source, **row} for id, source in rows for row in rows[id, source]
     ]
-    table = pd.DataFrame(judged + described)
-    table = table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table])))
-    text = [name for name in table if name not in _NUMBERS]
-    table[text] = table[text].astype(object).where(table[text].notna(), "")
-    return table.astype(dict.fromkeys(text, "str") | _NUMBERS)
-
-
-def _add_untested(claim: Claim, rows: list[Row], experiment: str = "") -> None:
-    """A row for each thing that the claim states and nothing measures, or nothing in one grid."""
-    tested = {row["quantity"] for row in rows if experiment in ("", row["experiment"])}
-    note = "no cell has this metric" if experiment else "no cell of any grid meets its hypotheses"
-    untested: Row = {"experiment": experiment, "verdict": INCONCLUSIVE, "note": note}
-    rows += [untested | {"quantity": name} for name in claim.stated if name not in tested]
+    return _table(judged + described)
 
 
 def verdicts(rows: pd.DataFrame) -> dict[str, str]:
@@ -96,6 +84,34 @@ def verdicts(rows: pd.DataFrame) -> dict[str, str]:
         whole = shown.issuperset(stated.get(name, own.quantity))
         found[name] = claim_verdict(v for v in own.verdict if whole or v != SUPPORTED)
     return found
+
+
+def _table(rows: list[Row]) -> pd.DataFrame:
+    """Text that a row lacks is empty, and a number that it lacks is missing."""
+    table = pd.DataFrame(rows)
+    table = table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table])))
+    text = [name for name in table if name not in _NUMBERS]
+    table[text] = table[text].astype(object).where(table[text].notna(), "")
+    return table.astype(dict.fromkeys(text, "str") | _NUMBERS)
+
+
+def _check_rows(claim: Claim, estimates: dict[str, Estimate]) -> list[Row]:
+    return [
+        {"experiment": "checks", "quantity": check.quantity}
+        | _decided(estimates[check.quantity], check.predicted, check.tolerance)
+        for check in claim.evidence
+        if isinstance(check, Check)
+    ]
+
+
+def _untested_rows(claim: Claim, rows: list[Row], experiment: str, note: str) -> list[Row]:
+    """One for each thing that the claim states and none of `rows` measures."""
+    tested = {row["quantity"] for row in rows}
+    return [
+        {"experiment": experiment, "quantity": quantity, "verdict": INCONCLUSIVE, "note": note}
+        for quantity in claim.stated
+        if quantity not in tested
+    ]
 
 
 def _curve_row(test: OnCurve, curve: Curve, cpu_hours: float) -> Row:
@@ -115,8 +131,9 @@ def _described_rows(curve: Curve) -> Iterator[Row]:
         return
     last = curve.p >= min(curve.p[-1] / 100, curve.p[-2])
     p, note = curve.p[last], "theory is silent: the slope describes this grid, and may not last"
-    for rate in (Rate(metric, np.nan, None) for metric in ("gamma_max", "mean_norm")):
-        if curve.has(rate.metric) and not rate.flaw(values := curve[rate.metric][last]):
+    for metric in filter(curve.has, ["gamma_max", "mean_norm"]):
+        rate, values = Rate(metric, predicted=np.nan, window=None), curve[metric][last]
+        if not rate.flaw(values):
             row = _place(curve, p) | _measured(rate.measure(p, values, np.nan))
             yield row | {"claim": NO_THEORY, "quantity": rate.quantity, "note": note}
 

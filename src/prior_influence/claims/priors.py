@@ -3,8 +3,6 @@
 `mean_ratio` compares δ with the mean that study/predicted.py gives for the prior.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from prior_influence.claims import conditions as has
@@ -26,12 +24,11 @@ __all__ = ["PRIORS"]
 _MOST_TOTAL = 1e13  # beyond it, the sum over ψ drops the small weights on which δ rests
 
 
-def _given(condition: Callable[[Curve], object]) -> Callable[[Curve], bool]:
-    """The condition, and what all these claims assume."""
-    return lambda curve: (
-        has.power_rule(curve)
-        and bool(condition(curve))
-        and curve.n_rule.fixed
+def _fixed_n(curve: Curve) -> bool:
+    """What all these claims assume."""
+    return (
+        curve.n_rule.fixed
+        and has.power_rule(curve)
         and has.plain_truth(curve)
         and converges(curve.law)
         and has.light_tailed(curve)
@@ -71,6 +68,10 @@ def _outweighs(curve: Curve, shape: float, scale: Array) -> Mask:
     n, w = curve.n, sizes.strength(curve)
     squares = n * sizes.response(curve)
     return small(((n + 2 * shape + 2) * (1 + w) + n + sizes.r(curve) * w + squares) / scale)
+
+
+def _cauchy_tails(curve: Curve) -> bool:
+    return cauchy_scale2(curve.prior_law) is not None
 
 
 def _cauchy_scale(curve: Curve, p: Array) -> Array:
@@ -139,8 +140,8 @@ PRIORS = (
             Level("mean_ratio", 1, _averaged_out, when=lambda c: c.rule.alpha == 1),
             Rate("mean_norm", has.gamma_rate, _lasso_collapsed, when=lambda c: c.rule.alpha < 1),
         ),
-        _given(lambda curve: has_variance(curve.prior_law)),
-        classic=False,
+        lambda curve: has_variance(curve.prior_law),
+        setting=_fixed_n,
     ),
     Claim(
         "horseshoe-collapse",
@@ -151,8 +152,8 @@ PRIORS = (
             Rate("mean_norm", lambda curve: curve.rule.alpha - 2, _horseshoe_collapsed),
             Level("mean_ratio", 1, _horseshoe_collapsed, when=_is_wishart),
         ),
-        _given(lambda curve: cauchy_scale2(curve.prior_law) and curve.rule.alpha < 2),
-        classic=False,
+        lambda curve: _cauchy_tails(curve) and curve.rule.alpha < 2,
+        setting=_fixed_n,
     ),
     Claim(
         "horseshoe-scale",
@@ -160,8 +161,8 @@ PRIORS = (
         r"it keeps the data in play at $\tau_p^2=c/p^2$",
         r"slope 0, at the mean under Cauchy noise",
         (Rate("mean_norm", 0, _stable), Level("mean_ratio", 1, _stable, when=_is_wishart)),
-        _given(lambda curve: cauchy_scale2(curve.prior_law) and curve.rule.alpha == 2),
-        classic=False,
+        lambda curve: _cauchy_tails(curve) and curve.rule.alpha == 2,
+        setting=_fixed_n,
     ),
     Claim(
         "half-cauchy",
@@ -169,8 +170,8 @@ PRIORS = (
         r"a shared half-Cauchy scale escapes the collapse",
         r"slope 0, at the mean under a flat scale",
         (Rate("mean_norm", 0, _flat), Level("mean_ratio", 1, _flat)),
-        _given(lambda c: c.prior_law.family == "half_cauchy" and c.rule.alpha < 1 and c.n > 1),
-        classic=False,
+        lambda c: c.prior_law.family == "half_cauchy" and c.rule.alpha < 1 and c.n > 1,
+        setting=_fixed_n,
     ),
     Claim(
         "inverse-gamma",
@@ -178,8 +179,8 @@ PRIORS = (
         r"a shared $\mathrm{IG}(d,d)$ variance only delays it",
         r"slope $\alpha-1$, later by the factor $1+n/(2d)$",
         (Rate("mean_norm", has.gamma_rate, _delayed), Level("mean_ratio", 1, _delayed)),
-        _given(lambda curve: curve.prior_law.family == "inverse_gamma" and curve.rule.alpha < 1),
-        classic=False,
+        lambda curve: curve.prior_law.family == "inverse_gamma" and curve.rule.alpha < 1,
+        setting=_fixed_n,
     ),
     Claim(
         "gamma-escape",
@@ -192,8 +193,8 @@ PRIORS = (
                 "mean_ratio", 1, _past_the_corners, when=lambda c: has_power_limit(c.prior_law, c.n)
             ),
         ),
-        _given(lambda curve: _excess(curve) < 0 and curve.rule.alpha < 1),
-        classic=False,
+        lambda curve: _excess(curve) < 0 and curve.rule.alpha < 1,
+        setting=_fixed_n,
     ),
     Claim(
         "gamma-collapse",
@@ -204,7 +205,7 @@ PRIORS = (
             Rate("mean_norm", _gamma_slope, _gamma_collapsed),
             Level("mean_ratio", 1, _gamma_collapsed, when=lambda c: _excess(c) > 1, stated=False),
         ),
-        _given(lambda c: _excess(c) > 0 and _excess(c) != 1 and c.rule.alpha < 1),
-        classic=False,
+        lambda c: _excess(c) > 0 and _excess(c) != 1 and c.rule.alpha < 1,
+        setting=_fixed_n,
     ),
 )

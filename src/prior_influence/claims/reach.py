@@ -10,14 +10,26 @@ from prior_influence.errors import InputError
 from prior_influence.study.curve import Curve
 from prior_influence.study.jobs import check_limits, untimed
 
-__all__ = ["MIN_POINTS", "needed_p"]
+__all__ = ["lacking_p"]
 
 MIN_POINTS = 3
 _ROUND = np.outer(10.0 ** np.arange(16), np.arange(1, 10)).ravel()
 _DECADE = 9  # steps of _ROUND
 
 
-def needed_p(window: Window, curve: Curve, cpu_hours: float, decade: bool = True) -> str:
+def lacking_p(window: Window, curve: Curve, cpu_hours: float, decade: bool) -> str:
+    """What to add to the curve's p, or nothing if the window holds one p, or a `decade` of them."""
+    p = curve.p[window(curve, curve.p)]
+    if len(p) < (MIN_POINTS if decade else 1):
+        return _needed_p(window, curve, cpu_hours, decade)
+    if not decade or p[-1] >= 10 * p[0]:
+        return ""
+    if len(p) == len(curve.p):
+        return "needs values of p that span a factor of 10"
+    return _needed_p(window, curve, cpu_hours, decade)
+
+
+def _needed_p(window: Window, curve: Curve, cpu_hours: float, decade: bool) -> str:
     """The first decade of round numbers that lies in the window, or the first one, in words."""
     p = _ROUND[_ROUND <= MAX_P]
     inside = window(curve, p)

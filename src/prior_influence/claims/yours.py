@@ -1,8 +1,10 @@
 """What a user claims: under an experiment's `claims:`, or by declaring a law `iid`."""
 
 from prior_influence.claims import windows
-from prior_influence.claims.evidence import Claim, Level, OwnRate, Rate
+from prior_influence.claims.evidence import Claim, Level, OnCurve, OwnRate, Rate
 from prior_influence.config.experiment import Experiment, OwnClaim
+from prior_influence.model.arrays import Array
+from prior_influence.study.curve import Curve
 from prior_influence.study.theory import is_declared
 
 __all__ = ["DECLARED", "YOURS", "own_claims"]
@@ -23,12 +25,11 @@ DECLARED = Claim(
             "scatter_ratio", 1, windows.settled, 0.5, when=lambda curve: curve.n > 1, decade=False
         ),
     ),
-    lambda curve: (
+    setting=lambda curve: (
         is_declared(curve.law)
         and curve.n_rule.fixed
         and curve.columns["tau2"] == curve.experiment.tau2[0]  # G is the same under every rule
     ),
-    classic=False,
 )
 
 
@@ -38,14 +39,13 @@ def own_claims(experiment: Experiment) -> list[Claim]:
 
 
 def _claim(id: str, entry: OwnClaim) -> Claim:
-    kind, predicted = (Level, entry.level) if entry.slope is None else (OwnRate, entry.slope)
-    assert predicted is not None
-    first = entry.from_p or 1
-    test = kind(
-        entry.metric,
-        predicted,
-        lambda curve, p: p >= first,
-        entry.tolerance,
-        decade=kind is OwnRate,
-    )
-    return Claim(id, YOURS, "", "", (test,), lambda curve: curve.has(entry.metric), classic=False)
+    def window(curve: Curve, p: Array) -> windows.Mask:
+        return p >= (entry.from_p or 1)
+
+    test: OnCurve
+    if entry.slope is not None:
+        test = OwnRate(entry.metric, entry.slope, window, entry.tolerance)
+    else:
+        assert entry.level is not None
+        test = Level(entry.metric, entry.level, window, entry.tolerance, decade=False)
+    return Claim(id, YOURS, "", "", (test,), setting=lambda curve: curve.has(entry.metric))
