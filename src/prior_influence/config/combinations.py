@@ -3,6 +3,7 @@
 from prior_influence.config.experiment import Experiment
 from prior_influence.config.model import OF_THE_DATA, Model
 from prior_influence.config.sizes import MAX_N
+from prior_influence.config.tau import ESTIMATED
 from prior_influence.errors import InputError, did_you_mean, refuse
 
 __all__ = ["KEYS", "check_combinations"]
@@ -47,23 +48,25 @@ def check_combinations(grid: Experiment) -> None:
     _check_small_n(where, grid, least)
     _check_large_n(where, grid, most)
     _check_model(where, grid)
-    _check_axes(where, grid)
+    _check_parameters(where, grid)
+    _check_plot(where, grid)
 
 
 def _check_small_n(where: str, grid: Experiment, least: int) -> None:
     r = 1 if grid.truth else max(map(len, grid.values("beta")))
     rules = list(map(str, grid.tau2))
-    if {"reml", "averaged"} & set(rules) and least <= r:
-        rule = "reml" if "reml" in rules else "averaged"
-        refuse(f"{where}.n", least, f"leaves `{rule}` no residuals. Use n above r = {r}.")
-    estimates_noise = "sigma2_known" in grid.model or "averaged" in rules
-    if (estimates_noise or set(grid.method) - set(grid.methods)) and least < r + 3:
+    for rule in ESTIMATED:
+        if rule in rules and least <= r:
+            refuse(f"{where}.n", least, f"leaves `{rule}` no residuals. Use n above r = {r}.")
+    estimates_noise = "sigma2_known" in grid.model or "averaged" in rules or grid.built_in_methods
+    if estimates_noise and least < r + 3:
         remedy = f"is too small to estimate sigma2. Use n of at least r + 3 = {r + 3}."
         refuse(f"{where}.n", least, remedy)
-    if least < 2:
-        for design in set(grid.values("design")) - {"normal"}:
+    for design in grid.values("design"):
+        if design != "normal" and least < 2:
             refuse(f"{where}.n", 1, f"is too small for `design: {design}`. Use 2 or more.")
-        for name in (name for name, law in grid.generators.items() if law.center):
+    for name, law in grid.generators.items():
+        if law.center and least < 2:
             refuse(f"{where}.n", 1, f"leaves nothing of the centred {name!r}. Use 2 or more.")
 
 
@@ -74,7 +77,7 @@ def _check_large_n(where: str, grid: Experiment, most: int) -> None:
     if ("links" in grid.model or "logistic" in grid.method) and most > MAX_BINARY_N:
         refuse(f"{where}.n", most, f"is too large for a binary model. Use n up to {MAX_BINARY_N}.")
     holders = [("prior", name) for name, prior in grid.priors.items() if prior.needs_columns]
-    holders += [("method", name) for name in grid.method if name not in grid.methods]
+    holders += [("method", name) for name in grid.built_in_methods]
     holders += [("truth", name) for name in grid.truth]
     if holders and (entries := most * grid.p[-1]) > MAX_HELD_ENTRIES:
         key, name = holders[0]
@@ -86,7 +89,8 @@ def _check_model(where: str, grid: Experiment) -> None:
     """Each of some features, with the others that it cannot go with."""
 
     def keys(*names: str) -> list[str]:
-        return [f"`{name.partition('_count')[0]}`" for name in names if name in grid.model]
+        """Those that the experiment sets. The config writes `sparse_count` under `sparse`."""
+        return [f"`{name.removesuffix('_count')}`" for name in names if name in grid.model]
 
     estimated = [f"`tau2: {rule}`" for rule in grid.tau2 if rule.estimated]
     priors = [f"the prior {name!r}" for name, law in grid.priors.items() if law.family != "normal"]
@@ -113,19 +117,24 @@ def _check_model(where: str, grid: Experiment) -> None:
             refuse(f"{where}.generator", name, remedy)
 
 
-def _check_axes(where: str, grid: Experiment) -> None:
+def _check_parameters(where: str, grid: Experiment) -> None:
     parameters = [*grid.truth_axes, *grid.method_axes]
     for key in parameters:
         if key in (*KEYS, *_OF_SUMMARIES, *_OF_CLAIMS) or parameters.count(key) > 1:
             refuse(where, key, "would name two columns of the tables. Rename the parameter.")
+
+
+def _check_plot(where: str, grid: Experiment) -> None:
     known = dict.fromkeys(["p", "n", "method", "tau2", "prior", *grid.axes])
     if grid.plot.x in ("n", "n_rule") and not all(rule.fixed for rule in grid.n):
         refuse(f"{where}.plot.x", grid.plot.x, "follows p under a rule for n. Use p.")
     chosen = [("x", grid.plot.x), ("by", grid.plot.by)]
     chosen += [("panels", axis) for axis in grid.plot.panels]
     for key, axis in chosen:
-        if axis is not None and axis not in known:
+        if axis is None:
+            continue
+        if axis not in known:
             remedy = f"is not an axis of the grid. {did_you_mean(axis, known)}"
             refuse(f"{where}.plot.{key}", axis, remedy)
-        if axis is not None and [other for _, other in chosen].count(axis) > 1:
+        if [other for _, other in chosen].count(axis) > 1:
             refuse(f"{where}.plot", axis, "is given twice. Keep it under one of x, by and panels.")

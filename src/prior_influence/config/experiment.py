@@ -120,7 +120,11 @@ class Experiment(Grid):
     def model_axes(self) -> list[str]:
         """The keys of the model that have a column in the tables."""
         always = ("sigma2", "tau2_r")
-        return [key for key in Model.model_fields if key in always or self.values(key)[1:]]
+        return [key for key in Model.model_fields if key in always or len(self.values(key)) > 1]
+
+    @property
+    def built_in_methods(self) -> list[str]:
+        return [name for name in self.method if name not in self.methods]
 
     @property
     def truth_axes(self) -> list[str]:
@@ -140,7 +144,7 @@ class Experiment(Grid):
 
     @property
     def cells(self) -> int:
-        methods = len(self.prior) * len(self.tau2) + len(set(self.method) - set(self.methods))
+        methods = len(self.prior) * len(self.tau2) + len(self.built_in_methods)
         methods += _combinations(self.methods)
         models = prod(map(len, self.model.values())) * (_combinations(self.truths) or 1)
         return len(self.generator) * len(self.n) * len(self.p) * models * methods
@@ -170,7 +174,7 @@ class Experiment(Grid):
 
 def _parameter_axes(functions: dict[str, Function]) -> list[str]:
     parameters = (item for function in functions.values() for item in function.parameters.items())
-    return sorted({key for key, values in parameters if values[1:]})
+    return sorted({key for key, values in parameters if len(values) > 1})
 
 
 def _combinations(functions: dict[str, Function]) -> int:

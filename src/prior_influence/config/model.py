@@ -99,12 +99,14 @@ def _axes(value: object) -> dict[str, tuple[Any, ...]]:
     given = {key: values for key, values in _AsWritten.model_validate(value) if values}
     if sparse := given.pop("sparse", None):
         given |= {"sparse_count": sparse.count, "sparse_effect": sparse.effect}
-    return given | ({"links": (given["links"],)} if "links" in given else {})
+    if "links" in given:
+        given["links"] = (given["links"],)  # the whole set is one value
+    return given
 
 
 def as_typed(axes: dict[str, Any]) -> dict[str, Any]:
     """The axes as a config would hold them."""
-    typed = {key: values if values[1:] else values[0] for key, values in axes.items()}
+    typed = {key: values if len(values) > 1 else values[0] for key, values in axes.items()}
     if typed.keys() & {"sparse_count", "sparse_effect"}:
         count, effect = typed.pop("sparse_count", 0), typed.pop("sparse_effect", 1.0)
         typed["sparse"] = {"count": count, "effect": effect}

@@ -1,7 +1,7 @@
 """From the merged YAML to a `Config`, or an error that names the key, value and remedy."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Annotated, Any, TypeVar
@@ -12,6 +12,7 @@ from prior_influence.config.combinations import check_combinations
 from prior_influence.config.entries import Dataset, Function, Generator, Limits, Paper, PriorLaw
 from prior_influence.config.experiment import BUILT_IN_METHODS, Experiment, Grid, Replicates
 from prior_influence.config.model import OF_THE_DATA, ModelAxes, without_defaults
+from prior_influence.config.tau import ESTIMATED
 from prior_influence.config.values import (
     AnyNumberOf,
     Entry,
@@ -68,9 +69,10 @@ class Config(Entry):
         where = f"experiments.{name}"
         shared = {k: v for k, v in self.model.items() if not (grid.truth and k in OF_THE_DATA)}
         priors = {"normal": PriorLaw(family="normal")} | self.priors
-        for rule in sorted({"reml", "averaged"} & set(grid.method)):
-            refuse(f"{where}.method", rule, "is a rule for tau2. List it under `tau2`.")
-        methods = _chosen(f"{where}.method", grid.method, _BUILT_IN | self.methods)
+        for method in grid.method:
+            if method in ESTIMATED:
+                refuse(f"{where}.method", method, "is a rule for tau2. List it under `tau2`.")
+        _check_defined(f"{where}.method", grid.method, [*BUILT_IN_METHODS, *self.methods])
         taken: dict[str, Any] = {
             "name": name,
             "seed": self.seed,
@@ -78,15 +80,12 @@ class Config(Entry):
             "model": without_defaults(shared | grid.model),
             "generators": _chosen(f"{where}.generator", grid.generator, laws),
             "priors": _chosen(f"{where}.prior", grid.prior, priors),
-            "methods": {key: function for key, function in methods.items() if function},
+            "methods": {key: self.methods[key] for key in grid.method if key in self.methods},
             "truths": _chosen(f"{where}.truth", grid.truth, self.truths),
             "plugins": tuple(dict.fromkeys(self.plugins)),
             "inputs": self.simulation_inputs,
         }
         return Experiment.model_construct(**dict(grid) | taken)
-
-
-_BUILT_IN: dict[str, Function | None] = dict.fromkeys(BUILT_IN_METHODS)
 
 
 def parse_config(raw: object) -> Config:
@@ -96,7 +95,7 @@ def parse_config(raw: object) -> Config:
     if "normal" in config.priors and config.priors["normal"].family != "normal":
         refuse("priors", "normal", "is the article's prior. Give yours another name.")
     for name in config.methods:
-        if name in ("adjusted", "logistic", "reml", "averaged") or as_number(name) is not None:
+        if name in ("adjusted", "logistic", *ESTIMATED) or as_number(name) is not None:
             refuse("methods", name, "is a built-in method or rule. Give yours another name.")
     for kind, functions in [("methods", config.methods), ("truths", config.truths)]:
         for name, function in functions.items():
@@ -104,7 +103,7 @@ def parse_config(raw: object) -> Config:
     for experiment in config.experiments.values():
         check_combinations(experiment)
     for name, paper in config.papers.items():
-        _chosen(f"papers.{name}.experiments", paper.experiments, config.grids)
+        _check_defined(f"papers.{name}.experiments", paper.experiments, config.grids)
     return config
 
 
@@ -129,8 +128,12 @@ def keys_under(where: str) -> Iterator[None]:
         raise InputError(f"{path}: {cause}") from None
 
 
-def _chosen(where: str, names: tuple[str, ...], defined: Mapping[str, T]) -> dict[str, T]:
+def _check_defined(where: str, names: tuple[str, ...], defined: Collection[str]) -> None:
     for name in names:
         if name not in defined:
             refuse(where, name, f"is not defined. {did_you_mean(name, defined)}")
+
+
+def _chosen(where: str, names: tuple[str, ...], defined: Mapping[str, T]) -> dict[str, T]:
+    _check_defined(where, names, defined)
     return {name: defined[name] for name in names}

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from prior_influence.config.parse import Config
+from prior_influence.config.values import NAME
 
 __all__ = ["schema"]
 
@@ -21,7 +22,7 @@ class _AsTyped(GenerateJsonSchema):
         values = super().dict_schema(schema)["additionalProperties"]
         return {
             "type": "object",
-            "propertyNames": {"pattern": "^[A-Za-z0-9_-]{1,60}$"},
+            "propertyNames": {"pattern": f"^{NAME}$"},
             "additionalProperties": self.get_union_of_schemas([values, {"type": "null"}]),
         }
 

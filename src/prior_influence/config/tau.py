@@ -10,9 +10,10 @@ import numpy as np
 from prior_influence.errors import InputError
 from prior_influence.model.arrays import Array
 
-__all__ = ["DEFAULT_RULES", "NUMBER", "POWER", "TauRule", "exponent", "tidy"]
+__all__ = ["DEFAULT_RULES", "ESTIMATED", "NUMBER", "POWER", "TauRule", "exponent", "tidy"]
 
 DEFAULT_RULES = ("1", "1/p", "1/lambda_max", "reml")  # that real data are checked under
+ESTIMATED = ("reml", "averaged")  # the rules under which Y has a say in τ_p²
 MAX_ALPHA = 5
 CONSTANT_RANGE = (1e-30, 1e30)
 
@@ -56,7 +57,7 @@ class TauRule:
     @classmethod
     def parse(cls, rule: object) -> Self:
         text = tidy(rule)
-        if text in ("reml", "averaged"):
+        if text in ESTIMATED:
             return cls("reml" if text == "reml" else "averaged")
         signs = {_CONSTANT: 0, _EIGENVALUE: 0, _QUOTIENT: 1, _PER_SAMPLE: 1, _PRODUCT: -1}
         for pattern, sign in signs.items():
@@ -97,7 +98,7 @@ class TauRule:
     @property
     def estimated(self) -> bool:
         """Whether Y has a say in τ_p²."""
-        return self.kind in ("reml", "averaged")
+        return self.kind in ESTIMATED
 
     def sized(self, n: int) -> Self:
         """The rule at this n. It keeps its text."""

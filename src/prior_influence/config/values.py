@@ -12,7 +12,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
-    GetCoreSchemaHandler,
+    GetPydanticSchema,
     PlainSerializer,
     PlainValidator,
     WithJsonSchema,
@@ -23,7 +23,7 @@ from prior_influence.errors import InputError, did_you_mean
 
 T = TypeVar("T")
 
-_NAME = "[A-Za-z0-9_-]{1,60}"
+NAME = "[A-Za-z0-9_-]{1,60}"
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _POWER = re.compile(r"(\d{1,3}) *(?:\^|\*\*) *(\d{1,2})")
 _NUMERAL = {"type": ["number", "string"], "pattern": r"^ *[-+]?[0-9.][0-9._eE+*^ -]*$"}
@@ -78,17 +78,17 @@ def _bounded(value: object, low: float, high: float) -> float:
 
 def between(low: float, high: float) -> Any:
     schema = _NUMERAL | {"minimum": low, "maximum": high}
-    return _Check(lambda value: _bounded(value, low, high), schema)
+    return _type(lambda value: _bounded(value, low, high), schema)
 
 
 def vector(low: float, high: float, lengths: range) -> Any:
     def check(value: object) -> tuple[float, ...]:
         if len(items := as_tuple(value)) not in lengths:
-            wanted = f"at most {lengths[-1]}" if lengths[1:] else lengths[0]
+            wanted = f"at most {lengths[-1]}" if len(lengths) > 1 else lengths[0]
             raise Refusal(list(items), f"has {len(items)} entries. Use {wanted}.")
         return tuple(_bounded(item, low, high) for item in items)
 
-    return _Check(check, {"anyOf": [_NUMERAL, {"type": "array", "items": _NUMERAL}]})
+    return _type(check, {"anyOf": [_NUMERAL, {"type": "array", "items": _NUMERAL}]})
 
 
 def whole_number(low: int, high: int) -> Any:
@@ -98,7 +98,7 @@ def whole_number(low: int, high: int) -> Any:
             raise Refusal(value, f"cannot be used. Write a whole number from {low} to {high:g}.")
         return number
 
-    return _Check(check, _NUMERAL | {"minimum": low, "maximum": high, "multipleOf": 1})
+    return _type(check, _NUMERAL | {"minimum": low, "maximum": high, "multipleOf": 1})
 
 
 def one_of(*options: str) -> Any:
@@ -107,7 +107,7 @@ def one_of(*options: str) -> Any:
             raise Refusal(value, f"is not defined. {did_you_mean(word, options)}")
         return word
 
-    return _Check(check, {"enum": list(options)})
+    return _type(check, {"enum": list(options)})
 
 
 def parsed_by(parse: Callable[[object], object], **schema: object) -> Any:
@@ -115,28 +115,23 @@ def parsed_by(parse: Callable[[object], object], **schema: object) -> Any:
 
     def check(value: object) -> object:
         _check_zeros(value)
-        return parse(number if (number := as_number(value)) is not None else value)
+        return parse(value if (number := as_number(value)) is None else number)
 
-    return _Check(
+    return _type(
         check,
         {"type": ["number", "string"], **schema},
         lambda rule: as_number(str(rule)) or str(rule),
     )
 
 
-class _Check:
+def _type(
+    check: Callable[[object], object],
+    schema: Mapping[str, object],
+    written: Callable[[Any], object] = lambda value: value,
+) -> GetPydanticSchema:
     """An annotation that holds a type's validator, its JSON schema, and how it is written out."""
-
-    def __init__(
-        self,
-        check: Callable[[object], object],
-        schema: Mapping[str, object],
-        written: Callable[[Any], object] = lambda value: value,
-    ) -> None:
-        self.parts = PlainValidator(check), WithJsonSchema(dict(schema)), PlainSerializer(written)
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:
-        return handler.generate_schema(Annotated[Any, *self.parts])
+    parts = PlainValidator(check), WithJsonSchema(dict(schema)), PlainSerializer(written)
+    return GetPydanticSchema(lambda _, handler: handler.generate_schema(Annotated[Any, *parts]))
 
 
 def _text(value: object) -> str:
@@ -165,7 +160,7 @@ def parameter(value: object) -> Any:
     if isinstance(value, Typed) and isinstance(value.meaning, int | float):
         value = value.meaning
     elif str(value).lower() in (".inf", "-.inf"):  # as --config leaves them
-        return math.copysign(math.inf, -str(value).count("-") or 1)
+        return -math.inf if str(value).startswith("-") else math.inf
     return value if (number := as_number(value)) is None else number
 
 
@@ -211,15 +206,15 @@ def _named(value: object) -> dict[str, Any]:
     found = dict(sorted(_entries(value).items()))
     folded: dict[str, str] = {}
     for name in found:
-        if not re.fullmatch(_NAME, name):
+        if not re.fullmatch(NAME, name):
             raise Refusal(name, "is not a name. Use up to 60 letters (A-Z), digits, _ and -.")
         if (twin := folded.setdefault(name.lower(), name)) != name:
             raise Refusal(name, f"differs from {twin!r} only in case. Rename one of them.")
     return found
 
 
-Text = Annotated[str, _Check(_text, {"type": ["string", "number"]})]
-Flag = Annotated[bool, _Check(_flag, {"type": "boolean"})]
+Text = Annotated[str, _type(_text, {"type": ["string", "number"]})]
+Flag = Annotated[bool, _type(_flag, {"type": "boolean"})]
 Real = Annotated[float, between(-1e15, 1e15)]
 Positive = Annotated[float, between(1e-30, 1e30)]
 File = Annotated[Text, AfterValidator(_existing)]
