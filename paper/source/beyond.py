@@ -1,5 +1,7 @@
 """The figures on the gamma prior's threshold, and on the comparison of methods."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
@@ -28,12 +30,13 @@ def ours_threshold(curves):
             xscale="log", yscale="log", xlabel="$p$", ylabel="$\\|\\delta\\|$\n(geometric mean)"
         )
         axes.set_title(label(sizes[-1][0], "n_rule"))
+        groups = defaultdict(list)  # curves that end within two decades or so share a label
         for curve in sizes[-1]:
-            ends = means(curve["mean_norm"], geometric=True)
-            axes.plot(curve.p, ends[1], color=nth_look(len(sizes) - 1, "").colour)
-            near = round(np.log10(ends[1, -1]) / 2)  # curves that end this close share a label
-            ends_at.setdefault(near, []).append((curve.prior_law.shape, ends[1, -1]))
-        for shapes, heights in (zip(*sorted(own), strict=True) for own in ends_at.values()):
+            _, path, _ = means(curve["mean_norm"], geometric=True)
+            axes.plot(curve.p, path, color=nth_look(len(sizes) - 1, "").colour)
+            groups[round(np.log10(path[-1]) / 2)].append((curve.prior_law.shape, path[-1]))
+        for group in groups.values():
+            shapes, heights = zip(*sorted(group), strict=True)
             words = " $a=$" + ", ".join(f"{shape:g}" for shape in shapes)
             axes.text(curves[0].p[-1], np.median(heights), words, va="center", size=8)
         axes.set_xlim(right=curves[0].p[-1] ** 1.65)
@@ -49,7 +52,6 @@ def ours_threshold(curves):
             line = np.linspace(a.min(), a.max(), 241)
             axes.plot(line, -np.clip(line - own[0].n / 2, 0, 1), **THEORY)
 
-    ends_at = {}
     panels = pd.DataFrame({"name": ["paths", "rates"], "draw": [paths, rates]})
     return facet_pages(panels, own_panel, col="name", sharey=False, height=1.4)
 
@@ -63,8 +65,8 @@ def ours_rivals(curves):
 
     def draw(rows, axes):
         metric = rows.metric.iloc[0]
-        label, guide = metrics[metric]
-        axes.set(xlabel=label, ylim=(len(names) - 0.4, -0.6))
+        xlabel, guide = metrics[metric]
+        axes.set(xlabel=xlabel, ylim=(len(names) - 0.4, -0.6))
         axes.set_yticks(range(len(names)), [METHODS.get(name, name) for name in names])
         axes.grid(axis="y", color="0.92")
         top = max(np.nanmean(curve[metric][-1]) for curve in curves)

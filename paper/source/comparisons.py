@@ -15,7 +15,8 @@ NAMES = {"mean_constant_error": r"relative error of the limit of $p\,\delta$"}
 
 def quantity(name):
     kind, _, metric = name.partition(" of ")
-    return NAMES.get(metric) or "slope of " * (kind == "slope") + METRICS[metric].label
+    words = NAMES.get(metric, METRICS[metric].label)
+    return f"slope of {words}" if kind == "slope" else words
 
 
 def fraction(value):
@@ -24,18 +25,26 @@ def fraction(value):
 
 
 def comparison(name, rows, heading="", setting=None):
-    """A line for each prediction that the experiment `name` tests, with the span of its curves."""
+    """A line for each prediction that the experiment `name` tests, with the span of its curves.
+
+    With a `heading`, a first column holds `setting(rows of the line)` wherever that changes.
+    """
     rows = rows[(rows.experiment == name) & ~rows.quantity.str.startswith("ceiling")]
     body, above = [], None
     for (_, measure, predicted), own in rows.groupby(
         ["claim", "quantity", "predicted"], sort=False
     ):
-        fitted, place = own.measured.dropna(), setting(own) if setting else ""
+        fitted = own.measured.dropna()
         found = span(fitted, 3) if len(fitted) else "grid too short"
         line = [quantity(measure), fraction(predicted), found]
-        body.append([place * (place != above)] * bool(setting) + line)
-        above = place
-    head = [heading] * bool(setting) + ["Quantity", "Predicted", "Measured"]
+        if heading:
+            place = setting(own)
+            line.insert(0, "" if place == above else place)
+            above = place
+        body.append(line)
+    head = ["Quantity", "Predicted", "Measured"]
+    if heading:
+        head.insert(0, heading)
     body = body or ["The grid meets none of the hypotheses."]
     pieces = tabulars("l" * (len(head) - 2) + "rr", head, body)
     error = {f"{name}/mcse": rounded(rows.mcse.max(), 1)} if rows.mcse.notna().any() else {}
@@ -94,7 +103,8 @@ def real_columns(run):
 def common_model(run):
     """The variances and the first coefficient, if all grids with σ² known share them."""
     curves = [curve for curve in run.curves(*run.results) if curve.model.sigma2_known]
-    (first, *others) = {(c.sigma2, c.tau2_r, c.model.beta[0]) for c in curves} or [()]
-    named = zip((r"\sigma^2", r"\tau_r^2", r"\beta_1"), first, strict=False)
-    words = [f"${name}={math_number(value)}$" for name, value in named]
-    return {"model": series(words)} if words and not others else {}
+    models = {(curve.sigma2, curve.tau2_r, curve.model.beta[0]) for curve in curves}
+    if len(models) != 1:
+        return {}
+    named = zip((r"\sigma^2", r"\tau_r^2", r"\beta_1"), models.pop(), strict=True)
+    return {"model": series(f"${name}={math_number(value)}$" for name, value in named)}

@@ -9,6 +9,7 @@ import pandas as pd
 from replication.phrases import TEXT, judged, rule_name, span, table
 
 from prior_influence import diagnose
+from prior_influence.config.tau import DEFAULT_RULES
 from prior_influence.diagnose.example import write_example
 from prior_influence.files import read_matrix
 from prior_influence.methods.tools import TOOLS
@@ -16,7 +17,6 @@ from prior_influence.plugins import values
 from prior_influence.report.latex import rounded, tabulars
 from prior_influence.wording import series
 
-RULES = ["1", "1/p", "1/lambda_max", "reml"]
 SHIFTS = (-1, -0.5, 0, 0.5, 1)  # in hours. The samples are about one hour apart
 STRETCHES = (0.9, 1, 1.1)
 
@@ -25,7 +25,7 @@ def diagnoses():
     """The example's own, with the tools, and then one for each other clock of the spectra."""
     file = distribution("chemotools").locate_file("chemotools/datasets/data")
     spectra = read_matrix(file / "fermentation_spectra.csv")
-    question = {"response": "ethanol", "interest": "sugar", "tau2": RULES}
+    question = {"response": "ethanol", "interest": "sugar", "tau2": DEFAULT_RULES}
     with TemporaryDirectory() as folder:
         files = write_example(folder)
         samples, found = pd.read_csv(files[0]), [diagnose(*files, **question, prior=list(TOOLS))]
@@ -56,11 +56,12 @@ def line(name, effect, *more):
 
 @values("paper")
 def example(run):
-    own, *_ = matchings = diagnoses()
-    rows, adjusted = own.to_frame().set_index("tau2", drop=False), own.adjusted.effects["sugar"]
+    matchings = diagnoses()
+    own = matchings[0]
+    rows, adjusted = own.to_frame().set_index("tau2"), own.adjusted.effects["sugar"]
 
     def assessed(key, name):
-        row = next(rows.loc[[key]].itertuples())
+        row = next(rows.loc[[key]].itertuples())  # in a Series, `mean` would be the method
         width = span([row.width_ratio], 1) if np.isfinite(row.mean) else "--"
         return line(name, row, width, "" if key == "averaged" else row.verdict)
 
@@ -69,7 +70,7 @@ def example(run):
         line("adjusted", adjusted, span([ratio], 1), ""),
         assessed("averaged", "averaged"),
         r"Rules for $\tau_p^2$",
-        *(assessed(rule, rule_name(rule)) for rule in RULES),
+        *(assessed(rule, rule_name(rule)) for rule in DEFAULT_RULES),
         "Default priors",
         *(assessed(key, tool.title) for key, tool in TOOLS.items()),
     ]

@@ -33,8 +33,11 @@ def compared(curves, metric, by, across):
     return draw_curves(curves, [metric], by=by, panels=[across], label=label, note=fixed)
 
 
-def rule_title(curve):
-    return label(curve, "tau2")
+def by_rule(curves, draw, *within):
+    """A panel for each rule, with the curves that differ along the axes `within`."""
+    curves, fixed = narrowed(curves, "tau2", *within)
+    panels = titled(curves, lambda curve: label(curve, "tau2"))
+    return facet_pages(panels, draw, col="title", note=fixed)
 
 
 def on_logs(axes, ylabel):
@@ -101,18 +104,21 @@ def lemma4(curves):
 def eigenvalue_panel(rows, axes):
     (curve,) = rows.curve
     axes.set(xscale="log", yscale="log", xlabel="$p$", ylabel="eigenvalues")
-    for metric, name, dashes in [("lambda_max", "1", "-"), ("lambda_min", "n", (0, (3, 1)))]:
+    for metric, name, dashes, offset in [
+        ("lambda_max", r"$\lambda_1$", "-", (2, 4)),
+        ("lambda_min", r"$\lambda_n$", (0, (3, 1)), (-11, -1)),
+    ]:
         paths = np.where(curve[metric] > 0, curve[metric], np.nan)[:, :PATHS]
         axes.plot(curve.p, paths, color=look(curve.generator).colour, linewidth=0.5, ls=dashes)
         if (drawn := np.isfinite(paths).all(axis=-1)).any():
             k = np.argmax(drawn)
-            start, side = (curve.p[k], paths[k].max()), {"1": (2, 4), "n": (-11, -1)}[name]
-            axes.annotate(rf"$\lambda_{name}$", start, side, textcoords="offset points", size=8)
+            start = curve.p[k], paths[k].max()
+            axes.annotate(name, start, offset, textcoords="offset points", size=8)
 
 
 def decay_title(curve):
     if curve.law.family == "normal" and list(curve.law.modifiers) == ["decay"]:
-        return f"$a={curve.law.decay:g}$: {'un' * (curve.law.decay <= 0.5)}bounded"
+        return f"$a={curve.law.decay:g}$: {'bounded' if curve.law.decay > 0.5 else 'unbounded'}"
     return label(curve, "generator")
 
 
@@ -131,37 +137,35 @@ def tails(curves):
     return compared(curves, "information", by="tau2", across="generator")
 
 
-def overlaid(curves, names, ylabel, log):
-    """A panel for each rule, and in it a series for each of the metrics that `names` names."""
-
-    def draw(rows, axes):
-        (curve,) = rows.curve
-        axes.set(xscale="log", xlabel="$p$", ylabel=ylabel)
-        if log:
-            on_logs(axes, ylabel)
-        for k, metric in enumerate(filter(curve.has, names)):
-            ends = means(curve[metric], geometric=log)
-            points(axes, curve.p, ends, nth_look(k, names[metric]), joined=not log)
-            if log:
-                draw_theory(axes, curve, metric, ends[1])
-        note_slopes(axes, {slope for metric in names for slope in slopes(curve, metric) if log})
-
-    curves, fixed = narrowed(curves, "tau2")
-    return facet_pages(titled(curves, rule_title), draw, col="title", note=fixed)
-
-
 @figure("centred", curves=True)
 def centred(curves):
     """Centred columns: the information left on the intercept, and on a centred covariate."""
     names = {"information": "centred covariate", "intercept_information": "intercept"}
-    return overlaid(curves, names, "information left", log=False)
+
+    def draw(rows, axes):
+        (curve,) = rows.curve
+        axes.set(xscale="log", xlabel="$p$", ylabel="information left")
+        for k, metric in enumerate(filter(curve.has, names)):
+            points(axes, curve.p, means(curve[metric]), nth_look(k, names[metric]))
+
+    return by_rule(curves, draw)
 
 
 @figure("glm", curves=True)
 def glm(curves):
     """The posterior mean falls more slowly in the probit and logit models than in the linear."""
     names = {"mean_norm": "linear", "probit_mean_norm": "probit", "logit_mean_norm": "logit"}
-    return overlaid(curves, names, r"$\|\delta\|$", log=True)
+
+    def draw(rows, axes):
+        (curve,) = rows.curve
+        on_logs(axes, r"$\|\delta\|$")
+        for k, metric in enumerate(filter(curve.has, names)):
+            ends = geometric(curve[metric])
+            points(axes, curve.p, ends, nth_look(k, names[metric]), joined=False)
+            draw_theory(axes, curve, metric, ends[1])
+        note_slopes(axes, {slope for metric in names for slope in slopes(curve, metric)})
+
+    return by_rule(curves, draw)
 
 
 # Beyond the article
@@ -219,8 +223,7 @@ def against_theory(curves, by, metric, ylabel, predicted):
             if (theory := predicted(curve)) is not None:
                 axes.plot(curve.p, geometric(theory)[1], **THEORY)
 
-    curves, fixed = narrowed(curves, "tau2", by)
-    return facet_pages(titled(curves, rule_title), draw, col="title", note=fixed)
+    return by_rule(curves, draw, by)
 
 
 @figure("ours_growing", curves=True)

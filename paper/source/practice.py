@@ -40,10 +40,11 @@ def known_variance(run):
 def odds(run):
     """The geometric mean of the estimated odds ratio along p, under each method."""
     curves = run.curves("ours_odds") if "ours_odds" in run.results else []
+    curves.sort(key=lambda curve: curve.method.name)
     names = ["logistic", "logistic_alone", "logistic_default"]
-    if sorted(curve.method.name for curve in curves) != names:
+    if [curve.method.name for curve in curves] != names:
         return states({"odds": State.UNTESTED})
-    first, *_ = curves = sorted(curves, key=lambda curve: curve.method.name)
+    first = curves[0]
     ours, alone, default = (np.exp(np.nanmean(c["posterior_mean"], axis=-1)) for c in curves)
     said = {
         "truth": rounded(np.exp(np.nanmean(first["posterior_mean"] - first["bias"])), trim=True),

@@ -93,8 +93,8 @@ def comparison(run):
     genes, plain = shown.loc["populations"], width.loc["populations", "unconfounded"]
 
     def gain(method, truth):
-        pair, cell = ({"method": "adjusted"}, {"method": method}), {"generator": "populations"}
-        return measured(run.celldiff(GRID, "width", *pair, **cell, truth=truth))
+        pair = {"method": "adjusted"}, {"method": method}
+        return measured(run.celldiff(GRID, "width", *pair, generator="populations", truth=truth))
 
     def with_width(law, truth, method):
         return f"{100 * covered[method][law, truth]:.0f} ({width[method][law, truth]:.2f})"

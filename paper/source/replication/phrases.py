@@ -44,18 +44,19 @@ def states(found):
 
 def judged(findings, decided=True):
     """The states of findings, from whether each holds, and whether the run is large enough."""
-    outcomes = (State.CONTRADICTED, State.HELD) if decided else (State.UNDECIDED,) * 2
-    return states({name: outcomes[bool(holds)] for name, holds in findings.items()})
+    if not decided:
+        return states(dict.fromkeys(findings, State.UNDECIDED))
+    return states({name: State.HELD if ok else State.CONTRADICTED for name, ok in findings.items()})
 
 
-def span(numbers, places=2, unit=""):
+def span(numbers, places=2):
     """The extremes of some measurements, or the one number that they all round to."""
     low, high = (f"${round(end, places) + 0.0:.{places}f}$" for end in (min(numbers), max(numbers)))
-    return f"{high}{unit}" if low == high else f"{low} to {high}{unit}"
+    return high if low == high else f"{low} to {high}"
 
 
 def percent(shares):
-    return span([100 * share for share in shares], 0, r"\%")
+    return span([100 * share for share in shares], 0) + r"\%"
 
 
 def rule_name(rule):
