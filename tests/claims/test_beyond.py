@@ -10,6 +10,7 @@ from prior_influence.claims.checks import run_checks
 from prior_influence.claims.judge import judge, verdicts
 from prior_influence.config.parse import parse_config
 from prior_influence.config.tau import TauRule
+from prior_influence.errors import InputError
 from prior_influence.laws import normal, resample
 from prior_influence.model.local_scales import HorseshoePrior, LaplacePrior
 from prior_influence.model.shared_scale import GammaPrior, HalfCauchyPrior, InverseGammaPrior
@@ -233,3 +234,14 @@ def test_rows_name_every_axis_and_a_users_claims(tmp_path):
     rows.to_csv(tmp_path / "claims.csv", index=False)
     stored = pd.read_csv(tmp_path / "claims.csv").query("claim == 'lasso'")
     assert set(stored.beta) == {"[1]", "[1, 2]"}
+
+
+def test_no_parameter_may_take_the_name_of_a_column_of_the_rows(tmp_path):
+    file = tmp_path / "method.py"
+    file.write_text("def fit(data, rng, **parameters):\n    return 0, -1, 1\n")
+    grid = {"n": 6, "p": 50, "generator": "g", "method": "m"}
+    raw = {"seed": 1, "replicates": 10, "generators": {"g": {"family": "normal"}}}
+    for column in rows_of().columns:
+        methods = {"m": {"family": f"{file}:fit", column: [0.01, 0.05]}}
+        with pytest.raises(InputError, match=f"'{column}' would name two columns"):
+            parse_config(raw | {"methods": methods, "experiments": {"e": grid}})
