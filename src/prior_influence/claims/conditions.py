@@ -7,8 +7,21 @@ from prior_influence.study.curve import Curve
 from prior_influence.study.theory import Regime, converges, is_iid, regime
 
 
+def anything(curve: Curve) -> bool:
+    return True
+
+
+def classic(curve: Curve) -> bool:
+    return curve.is_classic
+
+
 def independent(curve: Curve) -> bool:
     return curve.model.g is None
+
+
+def power_rule(curve: Curve) -> bool:
+    """τ_p² = c/p^α, with c > 0."""
+    return curve.rule.kind == "power" and curve.rule.c > 0
 
 
 def plain_truth(curve: Curve) -> bool:

@@ -19,9 +19,9 @@ __all__ = ["GROWING"]
 
 def _grows(curve: Curve) -> bool:
     normal = curve.prior_law.family == "normal" and has.independent(curve)
-    power = curve.rule.kind == "power" and curve.rule.c > 0
     iid = is_iid(curve.law) and has.light_tailed(curve)
-    return not curve.n_rule.fixed and normal and power and iid and has.plain_truth(curve)
+    grows = not curve.n_rule.fixed
+    return grows and normal and iid and has.power_rule(curve) and has.plain_truth(curve)
 
 
 def _is_wide(curve: Curve) -> bool:
@@ -72,7 +72,7 @@ def _straight(curve: Curve, p: Array) -> Mask:
 def _collapsed(curve: Curve, p: Array) -> Mask:
     """The total variation, with the parts 0.4|δ|/τ_r and m/4, is half its tolerance."""
     m, (n, _) = _gain(curve, p), _n_and_t(curve, p)
-    stray = curve.sigma2 * (sizes.signal(curve) + sizes.noise(curve)) / n
+    stray = curve.sigma2 * sizes.response(curve) / n
     shift = m * np.sqrt((curve.model.beta[0] ** 2 + stray) / curve.tau2_r)
     return _large(curve, p) & small(2 * np.hypot(0.4 * shift, m / 4))
 
@@ -97,8 +97,7 @@ GROWING = (
         r"as $n$ grows too, a known share of the information is left",
         r"the Marchenko--Pastur level",
         (Level("information_ratio", 1, _large),),
-        _grows,
-        classic=False,
+        setting=_grows,
     ),
     Claim(
         "growing-rate",
@@ -106,8 +105,7 @@ GROWING = (
         r"with $n\propto p^\gamma$, the data's weight is a power of $p$",
         r"slope $\gamma-1$ at fixed $\tau_p$, for $n<p$",
         (Rate("precision_gain", _gain_rate, _straight),),
-        _grows,
-        classic=False,
+        setting=_grows,
     ),
     Claim(
         "growing-threshold",
@@ -118,7 +116,7 @@ GROWING = (
             Level("total_variation", 0, _collapsed, when=_prior_wins),
             Level("sd_ratio", _sd_ratio, _informed, 0.05, when=lambda c: not _prior_wins(c)),
         ),
-        lambda curve: _grows(curve) and _is_wide(curve),
-        classic=False,
+        _is_wide,
+        setting=_grows,
     ),
 )

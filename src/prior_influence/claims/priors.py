@@ -3,14 +3,12 @@
 `mean_ratio` compares δ with the mean that study/predicted.py gives for the prior.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from prior_influence.claims import conditions as has
 from prior_influence.claims import sizes
 from prior_influence.claims.evidence import Claim, Level, Rate
-from prior_influence.claims.windows import Mask, scatter, small
+from prior_influence.claims.windows import Mask, small
 from prior_influence.model.arrays import Array
 from prior_influence.study.curve import Curve
 from prior_influence.study.theory import (
@@ -26,13 +24,11 @@ __all__ = ["PRIORS"]
 _MOST_TOTAL = 1e13  # beyond it, the sum over ψ drops the small weights on which δ rests
 
 
-def _given(condition: Callable[[Curve], object]) -> Callable[[Curve], bool]:
-    """The condition, and what all these claims assume."""
-    return lambda curve: (
-        curve.rule.kind == "power"
-        and curve.rule.c > 0
-        and bool(condition(curve))
-        and curve.n_rule.fixed
+def _fixed_n(curve: Curve) -> bool:
+    """What all these claims assume."""
+    return (
+        curve.n_rule.fixed
+        and has.power_rule(curve)
         and has.plain_truth(curve)
         and converges(curve.law)
         and has.light_tailed(curve)
@@ -40,14 +36,9 @@ def _given(condition: Callable[[Curve], object]) -> Callable[[Curve], bool]:
     )
 
 
-def _total(curve: Curve, p: Array) -> Array:
-    """pτ_p² over σ², in the weakest direction of S."""
-    return p * sizes.t(curve, p) * sizes.s(curve).smallest
-
-
 def _settled(curve: Curve, p: Array) -> Mask:
     """A sum over the columns is within a tenth of its mean."""
-    return small(np.sqrt(scatter(curve) / p))
+    return small(np.sqrt(sizes.scatter(curve) / p))
 
 
 # The lasso, and Student t with a variance
@@ -55,7 +46,7 @@ def _settled(curve: Curve, p: Array) -> Mask:
 
 def _averaged_out(curve: Curve, p: Array) -> Mask:
     """The posterior leaves the mean of the ψ_j at 1, as the prior has it."""
-    n, spread = curve.n, 1 + _total(curve, p)
+    n, spread = curve.n, 1 + sizes.weakest(curve, p)
     # The χ² by which Y surprises the normal prior.
     surprise = n * (sizes.noise(curve) - 1) / spread
     surprise += n * sizes.signal(curve) / (spread + sizes.strength(curve))
@@ -66,7 +57,7 @@ def _averaged_out(curve: Curve, p: Array) -> Mask:
 
 
 def _lasso_collapsed(curve: Curve, p: Array) -> Mask:
-    return _averaged_out(curve, p) & small((1 + sizes.strength(curve)) / _total(curve, p))
+    return _averaged_out(curve, p) & small((1 + sizes.strength(curve)) / sizes.weakest(curve, p))
 
 
 # Where Cβ_p ends as normal noise whose variance is inverse gamma
@@ -75,12 +66,16 @@ def _lasso_collapsed(curve: Curve, p: Array) -> Mask:
 def _outweighs(curve: Curve, shape: float, scale: Array) -> Mask:
     """A variance IG(shape, scale·σ²/2) outweighs the errors, Xβ_r and Y."""
     n, w = curve.n, sizes.strength(curve)
-    squares = n * (sizes.signal(curve) + sizes.noise(curve))
+    squares = n * sizes.response(curve)
     return small(((n + 2 * shape + 2) * (1 + w) + n + sizes.r(curve) * w + squares) / scale)
 
 
+def _cauchy_tails(curve: Curve) -> bool:
+    return cauchy_scale2(curve.prior_law) is not None
+
+
 def _cauchy_scale(curve: Curve, p: Array) -> Array:
-    return (cauchy_scale2(curve.prior_law) or 0) * p * _total(curve, p)
+    return (cauchy_scale2(curve.prior_law) or 0) * p * sizes.weakest(curve, p)
 
 
 def _horseshoe_collapsed(curve: Curve, p: Array) -> Mask:
@@ -97,13 +92,15 @@ def _stable(curve: Curve, p: Array) -> Mask:
 
 def _delayed(curve: Curve, p: Array) -> Mask:
     shape = curve.prior_law.shape or 0
-    return _settled(curve, p) & _outweighs(curve, shape, 2 * shape * _total(curve, p))
+    return _settled(curve, p) & _outweighs(curve, shape, 2 * shape * sizes.weakest(curve, p))
 
 
 def _flat(curve: Curve, p: Array) -> Mask:
     """The half-Cauchy density is flat wherever the likelihood, whose tail is v^(−n/2), has mass."""
-    reach = 1 + sizes.strength(curve) + sizes.signal(curve) + sizes.noise(curve)
-    return _settled(curve, p) & small((reach / _total(curve, p)) ** min(1, (curve.n - 1) / 2))
+    reach = 1 + sizes.strength(curve) + sizes.response(curve)
+    return _settled(curve, p) & small(
+        (reach / sizes.weakest(curve, p)) ** min(1, (curve.n - 1) / 2)
+    )
 
 
 # A shared Gamma(a, 1) scale
@@ -116,13 +113,13 @@ def _excess(curve: Curve) -> float:
 def _past_the_corners(curve: Curve, p: Array) -> Mask:
     """The next term's order is the distance of a from n/2 and from n/2 + 1, and at most 1."""
     order = min(abs(_excess(curve)), abs(_excess(curve) - 1), 1)
-    squares = curve.n * (1 + sizes.signal(curve) + sizes.noise(curve))
+    squares = curve.n * (1 + sizes.response(curve))
     reach = squares + sizes.r(curve) * sizes.strength(curve)
-    return _settled(curve, p) & small(2 * (reach / _total(curve, p)) ** order)
+    return _settled(curve, p) & small(2 * (reach / sizes.weakest(curve, p)) ** order)
 
 
 def _gamma_collapsed(curve: Curve, p: Array) -> Mask:
-    return _past_the_corners(curve, p) & (_total(curve, p) <= _MOST_TOTAL)
+    return _past_the_corners(curve, p) & (sizes.weakest(curve, p) <= _MOST_TOTAL)
 
 
 def _gamma_slope(curve: Curve) -> float:
@@ -143,8 +140,8 @@ PRIORS = (
             Level("mean_ratio", 1, _averaged_out, when=lambda c: c.rule.alpha == 1),
             Rate("mean_norm", has.gamma_rate, _lasso_collapsed, when=lambda c: c.rule.alpha < 1),
         ),
-        _given(lambda curve: has_variance(curve.prior_law)),
-        classic=False,
+        lambda curve: has_variance(curve.prior_law),
+        setting=_fixed_n,
     ),
     Claim(
         "horseshoe-collapse",
@@ -155,8 +152,8 @@ PRIORS = (
             Rate("mean_norm", lambda curve: curve.rule.alpha - 2, _horseshoe_collapsed),
             Level("mean_ratio", 1, _horseshoe_collapsed, when=_is_wishart),
         ),
-        _given(lambda curve: cauchy_scale2(curve.prior_law) and curve.rule.alpha < 2),
-        classic=False,
+        lambda curve: _cauchy_tails(curve) and curve.rule.alpha < 2,
+        setting=_fixed_n,
     ),
     Claim(
         "horseshoe-scale",
@@ -164,8 +161,8 @@ PRIORS = (
         r"it keeps the data in play at $\tau_p^2=c/p^2$",
         r"slope 0, at the mean under Cauchy noise",
         (Rate("mean_norm", 0, _stable), Level("mean_ratio", 1, _stable, when=_is_wishart)),
-        _given(lambda curve: cauchy_scale2(curve.prior_law) and curve.rule.alpha == 2),
-        classic=False,
+        lambda curve: _cauchy_tails(curve) and curve.rule.alpha == 2,
+        setting=_fixed_n,
     ),
     Claim(
         "half-cauchy",
@@ -173,8 +170,8 @@ PRIORS = (
         r"a shared half-Cauchy scale escapes the collapse",
         r"slope 0, at the mean under a flat scale",
         (Rate("mean_norm", 0, _flat), Level("mean_ratio", 1, _flat)),
-        _given(lambda c: c.prior_law.family == "half_cauchy" and c.rule.alpha < 1 and c.n > 1),
-        classic=False,
+        lambda c: c.prior_law.family == "half_cauchy" and c.rule.alpha < 1 and c.n > 1,
+        setting=_fixed_n,
     ),
     Claim(
         "inverse-gamma",
@@ -182,8 +179,8 @@ PRIORS = (
         r"a shared $\mathrm{IG}(d,d)$ variance only delays it",
         r"slope $\alpha-1$, later by the factor $1+n/(2d)$",
         (Rate("mean_norm", has.gamma_rate, _delayed), Level("mean_ratio", 1, _delayed)),
-        _given(lambda curve: curve.prior_law.family == "inverse_gamma" and curve.rule.alpha < 1),
-        classic=False,
+        lambda curve: curve.prior_law.family == "inverse_gamma" and curve.rule.alpha < 1,
+        setting=_fixed_n,
     ),
     Claim(
         "gamma-escape",
@@ -196,8 +193,8 @@ PRIORS = (
                 "mean_ratio", 1, _past_the_corners, when=lambda c: has_power_limit(c.prior_law, c.n)
             ),
         ),
-        _given(lambda curve: _excess(curve) < 0 and curve.rule.alpha < 1),
-        classic=False,
+        lambda curve: _excess(curve) < 0 and curve.rule.alpha < 1,
+        setting=_fixed_n,
     ),
     Claim(
         "gamma-collapse",
@@ -208,7 +205,7 @@ PRIORS = (
             Rate("mean_norm", _gamma_slope, _gamma_collapsed),
             Level("mean_ratio", 1, _gamma_collapsed, when=lambda c: _excess(c) > 1, stated=False),
         ),
-        _given(lambda c: _excess(c) > 0 and _excess(c) != 1 and c.rule.alpha < 1),
-        classic=False,
+        lambda c: _excess(c) > 0 and _excess(c) != 1 and c.rule.alpha < 1,
+        setting=_fixed_n,
     ),
 )
