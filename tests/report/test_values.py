@@ -10,13 +10,14 @@ import pytest
 from prior_influence.claims.checks import run_checks
 from prior_influence.config.parse import parse_config
 from prior_influence.errors import InputError
+from prior_influence.report.contents import Contents
 from prior_influence.report.design import experiment_values
 from prior_influence.report.findings import closing_lines, rows_to_show, verdict_table
 from prior_influence.report.latex import measured, tabulars
 from prior_influence.report.reference import differences, reference_numbers, verified
 from prior_influence.report.run import Run, parse_cell
 from prior_influence.report.tables import cell_table
-from prior_influence.report.values import checked_values, quoted
+from prior_influence.report.values import checked_values, quoted, values_tex
 from prior_influence.study.estimate import Estimate
 from prior_influence.study.simulate import simulate
 
@@ -233,3 +234,22 @@ def test_the_articles_verdicts_are_shown_only_where_one_is_decided(grid):
 
     assert shown(100) == set()
     assert "supported" in shown([1e4, 1e6, 1e8])
+
+
+def test_a_papers_notes_heed_the_configs_limit_on_cpu_hours(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    grid = {"n": 6, "p": [1e4, 3e4, 1e5], "tau2": [1e-11, 1], "generator": "g"}
+    config = {
+        "seed": 1,
+        "replicates": 10,
+        "generators": {"g": {"family": "expon"}},
+        "experiments": {"e": grid},
+        "papers": {"note": {"experiments": "e"}},
+        "limits": {"cpu_hours": 7},
+    }
+    study, folder = parse_config(config), Path("results/e")
+    folder.mkdir(parents=True)
+    simulate(study.experiments["e"]).write(folder / "replicates.parquet", folder / "summary.csv")
+    run_checks(1).to_csv("results/checks.csv", index=False)
+    said = values_tex(Contents(study, {}).outline("note"), [])
+    assert set(re.findall(r"no p within the limit of (\d+) CPU hours", said)) == {"7"}

@@ -168,6 +168,7 @@ class Contents:
             variables=variables,
             figures=figures,
             with_claims=not paper.appendix,
+            cpu_hours=config.limits.cpu_hours,
             looks=self.looks(own + added),
             plugins=plugins,
             reads=[path for file in plugins for path in Code(file, self.inputs(name)).paths],

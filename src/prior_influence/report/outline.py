@@ -37,6 +37,7 @@ class PaperOutline:
     variables: dict[str, list[str]]  # of a data set: its response, and what that is adjusted for
     figures: dict[str, FigureOutline]  # of its own experiments
     with_claims: bool
+    cpu_hours: float  # the config's limit
     looks: Looks
     plugins: list[str]
     reads: list[str]

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from prior_influence.claims.judge import judge
+from prior_influence.config.entries import Limits
 from prior_influence.config.sizes import SizeRule
 from prior_influence.config.tau import TauRule
 from prior_influence.config.values import as_number
@@ -38,11 +39,12 @@ class Run:
     checks: pd.DataFrame  # results/checks.csv
     datasets: dict[str, pd.DataFrame]  # as `diagnose.growth` gives them
     figures: Mapping[str, Sequence[str]] = field(default_factory=dict)  # with their experiments
+    cpu_hours: float = Limits().cpu_hours  # the config's limit, which a verdict's note may cite
 
     @cached_property
     def claims(self) -> pd.DataFrame:
         """The rows that results/claims.csv would have, were there no other experiments."""
-        return judge(self.results.values(), self.checks)
+        return judge(self.results.values(), self.checks, self.cpu_hours)
 
     def curves(self, *experiments: str) -> list[Curve]:
         for name in set(experiments) - set(self.results):

@@ -76,6 +76,7 @@ def _read(
         pd.read_csv("results/checks.csv"),
         {name: pd.read_parquet(f"results/dataset.{name}.parquet") for name in datasets},
         {name: figure.experiments for name, figure in paper.figures.items()},
+        paper.cpu_hours,
     )
 
 
