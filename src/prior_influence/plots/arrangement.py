@@ -35,37 +35,52 @@ def arrange(
     grid = curves[0].experiment
     method = "method" if grid.method else "tau2"
     aliases = {"n": "n_rule", "tau2": method, "method": method}
-    aliases |= {"prior": method} if grid.method else {}
+    if grid.method:
+        aliases["prior"] = method
     x, by = (key and aliases.get(key, key) for key in (x, by))
     panels = [aliases.get(key, key) for key in panels]
-    free = ["p"] * bool(numbers_on(curves, "p")) + varying(curves)
-    free += ["experiment"] * (len(facets(curves, ["experiment"])) > 1)
-    free = [key for key in free if key not in (x, by, *panels)]
+    free = [key for key in _differing(curves) if key not in (x, by, *panels)]
 
     if x is None:
         named = [key for key in ("truth", *grid.truth_axes, method, "generator") if key in free]
         x = next(iter([*_numeric(curves, free), *named, *free]), by or method)
     if by is None:
-        order = [method, *grid.method_axes, "prior", "generator", "truth", *grid.truth_axes]
-        if x == "p" and all(curve.in_model for curve in curves):
-            # The intervals under several rules would hide each other.
-            order = ["generator", *[method] * (POSTERIOR not in metrics), "prior", "n_rule"]
+        if x != "p" or not all(curve.in_model for curve in curves):
+            order = [method, *grid.method_axes, "prior", "generator", "truth", *grid.truth_axes]
+        elif POSTERIOR in metrics:  # the intervals under several rules would hide each other
+            order = ["generator", "prior", "n_rule"]
+        else:
+            order = ["generator", method, "prior", "n_rule"]
         by = next((key for key in order if key in free and key != x), None)
 
     free = [key for key in free if key not in (x, by)]
-    parameters = {"method": grid.method_axes, "truth": grid.truth_axes}
-    parameters["tau2"] = ["prior"] * bool(grid.truth)
+    parameters = {
+        "method": grid.method_axes,
+        "truth": grid.truth_axes,
+        "tau2": ["prior"] if grid.truth else [],
+    }
     along = [x, *(key for key in parameters.get(x, []) if key in free)]
     within = [by, *(key for key in parameters.get(by, []) if key in free)] if by else []
     rest = [key for key in free if key not in (*along, *within)]
     return Arrangement(along, within, [*(key for key in panels if key not in (x, by)), *rest])
 
 
+def _differing(curves: Sequence[Curve]) -> list[str]:
+    """All axes that have several values, with p and `experiment` among them."""
+    keys = varying(curves)
+    if numbers_on(curves, "p"):
+        keys.insert(0, "p")
+    if len({curve.experiment.name for curve in curves}) > 1:
+        keys.append("experiment")
+    return keys
+
+
 def numbers_on(curves: Sequence[Curve], key: str) -> set[float | None]:
     """The values of an axis that has two or more, all of them numbers, and none of any other."""
-    found = {number_on(curve, key) for curve in curves if value_on(curve, key) is not None}
     if key == "p":
         found = {p for curve in curves for p in curve.p}
+    else:
+        found = {number_on(curve, key) for curve in curves if value_on(curve, key) is not None}
     return set() if None in found or len(found) < 2 else found
 
 
@@ -92,7 +107,7 @@ def arranged_cells(curves: Sequence[Curve], where: Arrangement, label: Label) ->
     }
 
     def rank(curve: Curve, k: int, keys: list[str]) -> tuple[int, float]:
-        return ranks[tuple(keys)][id(curve)], curve.p[k] * ("p" in keys)
+        return ranks[tuple(keys)][id(curve)], curve.p[k] if "p" in keys else 0
 
     def words(curve: Curve, k: int, keys: list[str]) -> list[str]:
         of_p = f"$p={math_number(curve.p[k])}$"
@@ -131,7 +146,8 @@ def _shown_with(curve: Curve, curves: Sequence[Curve], keys: list[str]) -> list[
     A method or truth that lacks a parameter is shown beside the others at each of its values.
     """
     grid = curve.experiment
-    parameters = grid.method_axes * ("method" not in keys) + grid.truth_axes * ("truth" not in keys)
+    owners = {"method": grid.method_axes, "truth": grid.truth_axes}
+    parameters = [key for owner, own in owners.items() if owner not in keys for key in own]
     lacked = {key for key in parameters if key in keys and value_on(curve, key) is None}
     if not lacked:
         return [curve]

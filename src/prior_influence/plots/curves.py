@@ -1,7 +1,6 @@
 """Any grid as a figure: its metrics along one axis, with a series for each value of another."""
 
 from collections.abc import Iterator, Sequence
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +34,16 @@ class _XAxis(NamedTuple):
     log: bool
     together: int  # the most series at one value,
     step: float  # and the distance between them
+
+    @property
+    def markers(self) -> int:
+        """The width that a panel needs, in markers."""
+        return len(self.values) * max(self.together, 2)
+
+    @property
+    def is_p(self) -> bool:
+        """Whether p runs along it, so that theory has lines and slopes."""
+        return self.key == "p" and not self.names
 
 
 class _YAxis(NamedTuple):
@@ -74,31 +83,37 @@ def draw_curves(
     if "gamma_error" in metrics:
         cells["title"] += cells.groupby("title").curve.transform(_common_limit)
 
-    # Each setting has a column, and each metric a row. With one setting, the metrics share a row.
-    settings = cells.title.nunique()
-    markers = len(x_axis.values) * max(x_axis.together, 2)
-    most = np.clip(_MARKERS_ACROSS // markers, 1, 5) if x_axis.step or x_axis.names else 5
-    if settings == 1:
-        crowded = x_axis.step and markers * min(len(metrics), 3) > 0.8 * _MARKERS_ACROSS
-        most = 1 if crowded or most < min(len(metrics), 3) else min(most, 3)
-    count = settings if settings > 1 else len(metrics)
-    columns = ceil(count / ceil(count / most))
+    one_setting = cells.title.nunique() == 1
 
     def draw(rows: pd.DataFrame, axes: Axes) -> None:
         metric = rows.metric.iloc[0]
-        if settings == 1:
+        columns = axes.get_gridspec().ncols  # type: ignore[union-attr]
+        if one_setting:
             axes.set_title(wrapped(rows.title.iloc[0], _CHARACTERS_ACROSS // columns))
         _set_x(axes, x_axis, columns)
         _set_y(axes, y_axes[metric])
         _draw_panel(axes, rows, metric, x_axis, y_axes[metric])
 
+    # Each setting has a column, and each metric a row. With one setting, the metrics share a row.
     frame = pd.concat([cells.assign(metric=metric) for metric in metrics], ignore_index=True)
-    if settings > 1:
-        return facet_pages(frame, draw, col="title", row="metric", wrap=columns, note=note)
-    height = 1.7 if columns == count else 1.35
-    return facet_pages(
-        frame, draw, col="metric", wrap=columns, sharey=False, height=height, note=note
-    )
+    if not one_setting:
+        wrap = _panels_across(x_axis)
+        return facet_pages(frame, draw, col="title", row="metric", wrap=wrap, note=note)
+    wrap = _metrics_across(x_axis, len(metrics))
+    height = 1.7 if len(metrics) <= wrap else 1.35
+    return facet_pages(frame, draw, col="metric", wrap=wrap, sharey=False, height=height, note=note)
+
+
+def _panels_across(x: _XAxis) -> int:
+    """The most that fit in a row."""
+    return min(max(_MARKERS_ACROSS // x.markers, 1), 5) if x.step or x.names else 5
+
+
+def _metrics_across(x: _XAxis, count: int) -> int:
+    """Up to three in a row, or one if their markers would crowd."""
+    wanted, room = min(count, 3), _panels_across(x)
+    crowded = x.step and x.markers * wanted > 0.8 * _MARKERS_ACROSS
+    return 1 if crowded or room < wanted else wanted
 
 
 def _common_limit(curves: Sequence[Curve]) -> str:
@@ -153,7 +168,7 @@ def _y_axis(curves: Sequence[Curve], metric: str, x: _XAxis) -> _YAxis:
     label, scale = metric_label(metric, curves[0]), metric_of(metric, curves[0].experiment).scale
     own = [curve[metric] for curve in curves if curve.has(metric)] or [np.zeros((1, 2))]
     ends, least = np.hstack([means(values) for values in own]), min(map(np.nanmin, own))
-    sloped = x.key == "p" and not x.names and any(slopes(curve, metric) for curve in curves)
+    sloped = x.is_p and any(slopes(curve, metric) for curve in curves)
     if scale == "log" and sloped and least > 0:
         ends = np.hstack([means(values, geometric=True) for values in own])
         return _YAxis(f"{label}\n(geometric mean)", ends, log=True, geometric=True)
@@ -191,7 +206,7 @@ def _draw_panel(axes: Axes, cells: pd.DataFrame, metric: str, x: _XAxis, y: _YAx
     if metric in _GUIDES:
         axes.axhline(_GUIDES[metric], **GUIDE)
     series = [rows for _, rows in cells.groupby("series")]
-    along_p, found = x.key == "p" and not x.names, set[float]()
+    found: set[float] = set()
     for number, rows in enumerate(series):
         curve, own = rows.curve.iloc[0], rows.look.iloc[0]
         at = side_by_side(rows.x.to_numpy(dtype=float), number, len(series), x.step, log=x.log)
@@ -200,7 +215,7 @@ def _draw_panel(axes: Axes, cells: pd.DataFrame, metric: str, x: _XAxis, y: _YAx
             draw_posterior(axes, at, own_cells, own, bars=bool(x.names or x.step or series[2:]))
         elif any(curve.has(metric) for curve in rows.curve):
             ends = _means_of(own_cells, metric, geometric=y.geometric, share=y.share)
-            if along_p:
+            if x.is_p:
                 draw_theory(axes, curve, metric, ends[1])
                 found |= slopes(curve, metric)
             else:
@@ -254,9 +269,7 @@ def _truth(curve: Curve) -> Array:
     """The true effect at each p."""
     if curve.truth is None:
         return np.full(len(curve.p), curve.model.beta[0], dtype=float)
-    if isinstance(
-        metric_of("bias", curve.experiment), Metric
-    ):  # a user's own, which may mean anything
+    if isinstance(metric_of("bias", curve.experiment), Metric):  # a user's own may mean anything
         return curve.p * np.nan
     truth: Array = means(curve["posterior_mean"] - curve["bias"])[1]
     return truth

@@ -10,6 +10,7 @@ from prior_influence.plots.labels import axis_label, metric_label
 from prior_influence.plots.text import mixed
 from prior_influence.plots.theory import predictions
 from prior_influence.study.curve import Curve
+from prior_influence.wording import series
 
 __all__ = ["caption", "is_comparison", "shown_metrics"]
 
@@ -40,8 +41,9 @@ def shown_metrics(curves: Sequence[Curve]) -> list[str]:
     left = [metric for metric in _LEFT if metric in everywhere] or ["sd_ratio"]
     rates = [m for m in _RATES if m in tested and (m in everywhere or left[0] == "information")]
     asked = [metric for metric in _ASKED_FOR if any(curve.has(metric) for curve in curves)]
-    asked += ["covered"] * any(_c_matters(curve) for curve in curves) + claimed
-    wanted = [left[0], *(asked or rates[:1])]
+    if any(_c_matters(curve) for curve in curves):
+        asked.append("covered")
+    wanted = [left[0], *(asked + claimed or rates[:1])]
     return [POSTERIOR, *(m for m in dict.fromkeys(wanted) if any(c.has(m) for c in curves))]
 
 
@@ -52,26 +54,30 @@ def _c_matters(curve: Curve) -> bool:
 
 def caption(curves: Sequence[Curve]) -> str:
     """Of the experiment's own figure, in LaTeX."""
-    metrics, plot = shown_metrics(curves), curves[0].experiment.plot
-    (x, *_), by, _ = arrange(curves, metrics, plot.x, plot.by, plot.panels)
-    apart = bool(by) and (x != "p" or is_comparison(curves[0].experiment))
-    names = {"tau2": r"rule for $\tau_p^2$"}
-    if len(numbers_on(curves, x)) > 1:
+    grid, metrics = curves[0].experiment, shown_metrics(curves)
+    (x, *_), by, _ = arrange(curves, metrics, grid.plot.x, grid.plot.by, grid.plot.panels)
+    subject = series(_NOUNS.get(m) or mixed(metric_label(m, curves[0])) for m in metrics)
+    if numbers_on(curves, x):
         along = f"against {mixed(axis_label(x))}"
+    elif x == "tau2":
+        along = r"for each rule for $\tau_p^2$"
     else:
-        along = f"for each {names.get(x) or mixed(axis_label(x))}"
-    *others, last = (_NOUNS.get(m) or mixed(metric_label(m, curves[0])) for m in metrics)
-    subject = f"{', '.join(others)} and {last}" if others else last
-    guides = [words for m, words in _GUIDES.items() if m in metrics]
-    predicted = x == "p" and any(predictions(curve, m) for curve in curves for m in metrics)
+        along = f"for each {mixed(axis_label(x))}"
     sentences = [
         rf"\textbf{{{subject[0].upper()}{subject[1:]} {along}.}}",
         "Points are means over the replicates, with bars of two Monte Carlo standard errors.",
-        "For a share, they are Wilson's interval." * bool({"covered", "rejects"} & {*metrics}),
-        "The series are set a little apart, so that none hides another." * apart,
-        "The interval is drawn at its mean width." * (POSTERIOR in metrics),
-        f"Dotted lines mark {' and '.join(guides)}." if guides else "",
-        "A thin line is a predicted value, or a predicted slope through the points that test it, "
-        "and is dashed where the grid stops short of those." * predicted,
     ]
-    return " ".join(filter(None, sentences))
+    if "covered" in metrics or "rejects" in metrics:
+        sentences.append("For a share, they are Wilson's interval.")
+    if by and (x != "p" or is_comparison(grid)):
+        sentences.append("The series are set a little apart, so that none hides another.")
+    if POSTERIOR in metrics:
+        sentences.append("The interval is drawn at its mean width.")
+    if guides := [words for metric, words in _GUIDES.items() if metric in metrics]:
+        sentences.append(f"Dotted lines mark {series(guides)}.")
+    if x == "p" and any(predictions(curve, metric) for curve in curves for metric in metrics):
+        sentences.append(
+            "A thin line is a predicted value, or a predicted slope through the points that test "
+            "it, and is dashed where the grid stops short of those."
+        )
+    return " ".join(sentences)

@@ -92,7 +92,8 @@ def setting(curve: Curve, key: str, quote: Escape = escape) -> str:
         case _ if value is None:
             return ""
         case "method" if curve.columns["tau2"] is not None:
-            return settings(curve, ["prior"] * (curve.prior != "normal") + ["tau2"], quote)
+            keys = ["tau2"] if curve.prior == "normal" else ["prior", "tau2"]
+            return settings(curve, keys, quote)
         case "experiment" | "method" | "truth":
             return quote(value)
         case "generator":

@@ -34,6 +34,5 @@ def spelled(law: str) -> str:
     """A law's definition as a reader would write it."""
     words = re.sub(r"^expon\b", "exponential", law).replace("_ar1 ", " AR(1) ")
     words = words.removesuffix(", maf [0.05, 0.5]").replace(", center", ", centred")
-    return (
-        words.capitalize()[0] + words[1:] if words.startswith(("rademacher", "cauchy")) else words
-    )
+    is_surname = words.startswith(("rademacher", "cauchy"))
+    return words[0].upper() + words[1:] if is_surname else words

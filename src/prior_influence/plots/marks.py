@@ -48,7 +48,7 @@ def points(axes: Axes, x: Array, ends: Array, look: Look, *, joined: bool = True
         x,
         middle,
         color=to_rgba(look.colour, 0.45),
-        linewidth=1.1 * joined,
+        linewidth=1.1 if joined else 0,
         marker=look.marker,
         markeredgecolor=look.colour,
         markerfacecolor="none",

@@ -116,7 +116,7 @@ def _round_ticks(axis: Axis, most: int) -> None:
         axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=3))
         axis.set_major_formatter(lambda value, _: f"${math_number(float(f'{value:.9g}'))}$")
         return
-    zero = [0.0] * (axis.get_scale() == "symlog")
+    zero = [0.0] if axis.get_scale() == "symlog" else []
     low = axis.get_transform().linthresh if zero else low  # type: ignore[attr-defined]
     powers = np.arange(np.ceil(np.log10(low)), np.floor(np.log10(high)) + 1)
     if len(powers) > 2:
