@@ -26,13 +26,14 @@ def reproduce(directory: Path, words: list[str]) -> NoReturn:
         code = [str(file.relative_to(HOME)) for file in HOME.glob("paper/comparison/*.py")]
         missing = [name for name in code if not (directory / name).exists()]
         _copy([*missing, "config.yaml"], HOME, directory)
-    places = [f"--snakefile={SNAKEFILE}", f"--directory={directory.resolve()}"]
+    snakefile, options = SNAKEFILE, [f"--directory={directory.resolve()}"]
     own = directory.resolve() / "Snakefile"
     if own.is_file() and b"prior_influence.pipeline" in own.read_bytes():  # it includes ours
-        places[0] = f"--snakefile={own}"
+        snakefile = str(own)
         if not (directory / "profiles/default").exists():
-            places.append(f"--workflow-profile={HOME / 'profiles/default'}")
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *places, *words])
+            options.append(f"--workflow-profile={HOME / 'profiles/default'}")
+    snakemake = [sys.executable, "-P", "-m", "snakemake", f"--snakefile={snakefile}"]
+    os.execv(sys.executable, [*snakemake, *options, *words])
 
 
 def _copy(names: Iterable[str], source: Path, directory: Path) -> list[Path]:
