@@ -35,6 +35,8 @@ def read_paper(file: Path) -> Paper:
 
 
 class Contents:
+    """`declared` has every paper, `papers` those that are built, and `shipped` ours among them."""
+
     def __init__(self, config: Config, shipped: Mapping[str, Paper]) -> None:
         """A `shipped` paper is built if the config has its experiments."""
         self.config, self.declared = config, {**shipped, **config.papers}
@@ -59,16 +61,14 @@ class Contents:
     def _lacks(self, paper: Paper) -> list[str]:
         return [name for name in paper.experiments if name not in self.config.experiments]
 
-    def _plugins(self, paper: str | None) -> Sequence[str]:
-        """A paper's own, or for None the config's."""
-        return self.papers[paper].plugins if paper else self.config.plugins
-
     def inputs(self, paper: str | None) -> tuple[str, ...]:
         """What its plug-ins and its LaTeX may read. The replication needs nothing."""
         return () if paper in self.shipped else self.config.inputs
 
     def _declarations(self, paper: str | None) -> Any:
-        return summarised(self._plugins(paper), self.inputs(paper), _listing)
+        """The `_listing` of a paper's own plug-ins, or for None the config's."""
+        plugins = self.papers[paper].plugins if paper else self.config.plugins
+        return summarised(plugins, self.inputs(paper), _listing)
 
     def _check_papers(self, shipped_datasets: list[str]) -> None:
         for name, paper in self.config.papers.items():

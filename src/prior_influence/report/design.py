@@ -10,6 +10,7 @@ from typing import Any
 from prior_influence import usercode
 from prior_influence.config.entries import Function, PriorLaw
 from prior_influence.config.experiment import Experiment
+from prior_influence.config.model import Model
 from prior_influence.digests import digest
 from prior_influence.plots.labels import model_label
 from prior_influence.plots.looks import spelled
@@ -89,8 +90,7 @@ def _prior(law: PriorLaw) -> str:
 
 
 def _on_the_model(grid: Experiment, sentences: dict[str, str]) -> list[str]:
-    keys = {key for text in sentences.values() for key in re.findall(r"(?<!{){(\w+)}", text)}
-    values = {key: _either(grid.values(key)) for key in keys}
+    values = {key: _either(grid.values(key)) for key in Model.model_fields}
     return [text.format(**values) for key, text in sentences.items() if key in grid.model]
 
 

@@ -10,15 +10,7 @@ from prior_influence.claims.judge import NO_THEORY, verdicts
 from prior_influence.claims.verdict import INCONCLUSIVE, REFUTED, SUPPORTED, VERDICTS, claim_verdict
 from prior_influence.claims.yours import YOURS
 from prior_influence.plots.labels import settings, varying
-from prior_influence.report.latex import (
-    Row,
-    code,
-    escape,
-    measured,
-    mixed,
-    rounded,
-    tabulars,
-)
+from prior_influence.report.latex import Row, code, escape, measured, mixed, rounded, tabulars
 from prior_influence.study.curve import Curve, label
 from prior_influence.study.estimate import Estimate
 from prior_influence.study.metrics import metric_of
@@ -26,8 +18,13 @@ from prior_influence.study.results import Results
 from prior_influence.wording import counted, series
 
 __all__ = [
-    *["closing_lines", "counts", "expected", "findings", "reported"],
-    *["rows_to_show", "surprises", "tally", "verdict_table"],
+    "closing_lines",
+    "expected",
+    "findings",
+    "reported",
+    "rows_to_show",
+    "surprises",
+    "verdict_table",
 ]
 
 _ROWS = 40  # above which a line of the table stands for several curves
@@ -46,18 +43,6 @@ def reported(rows: pd.DataFrame) -> dict[str, str]:
     found, tested = verdicts(rows), set(rows.claim[rows.experiment != ""])
     listed = (claim.id for claim in CLAIMS if claim.source != "ours" or claim.id in tested)
     return {claim: found.get(claim, INCONCLUSIVE) for claim in listed}
-
-
-def tally(found: Iterable[str]) -> str:
-    """`all 6 are supported`, or `5 are supported and 1 is inconclusive`."""
-    count = Counter(found)
-    parts = [f"{count[v]} {'is' if count[v] == 1 else 'are'} {v}" for v in VERDICTS if count[v]]
-    return f"all {parts[0]}" if len(parts) == 1 and " are " in parts[0] else series(parts)
-
-
-def counts(rows: pd.DataFrame) -> str:
-    """Supported/refuted/inconclusive."""
-    return "/".join(str((rows.verdict == verdict).sum()) for verdict in VERDICTS)
 
 
 def _are_of(rows: pd.DataFrame, experiments: Sequence[str]) -> pd.Series:
@@ -121,7 +106,8 @@ def findings(rows: pd.DataFrame) -> str:
     if judged.empty:
         return ""
     tests = counted(len(judged), "test")
-    sentences = [f"The run makes {tests} of a prediction against a curve: {tally(judged.verdict)}."]
+    outcome = _tally(judged.verdict)
+    sentences = [f"The run makes {tests} of a prediction against a curve: {outcome}."]
     if refuted := _refuted(judged):
         sentences.append(rf"\textbf{{It refutes {series(map(code, refuted))}.}}")
     undecided = judged[judged.verdict == INCONCLUSIVE]
@@ -129,6 +115,13 @@ def findings(rows: pd.DataFrame) -> str:
         claims = series(map(code, undecided.claim[undecided.note == note].unique()))
         sentences.append(f"On {counted(count, 'test')} of {claims}, it notes: ``{escape(note)}''.")
     return " ".join(sentences)
+
+
+def _tally(found: Iterable[str]) -> str:
+    """`all 6 are supported`, or `5 are supported and 1 is inconclusive`."""
+    count = Counter(found)
+    parts = [f"{count[v]} {'is' if count[v] == 1 else 'are'} {v}" for v in VERDICTS if count[v]]
+    return f"all {parts[0]}" if len(parts) == 1 and count.total() > 1 else series(parts)
 
 
 def verdict_table(curves: Sequence[Curve], rows: pd.DataFrame) -> list[str]:
@@ -163,12 +156,13 @@ def _lines(curves: Sequence[Curve], rows: pd.DataFrame, pooled: bool) -> Iterato
             found = " to ".join(dict.fromkeys(rounded(end, 3) for end in ends))
         elif "replicates failed" in first.note:
             found += f" [{first.replicates} of {curves[0].experiment.replicates}]"
+        counts = "/".join(str((line.verdict == verdict).sum()) for verdict in VERDICTS)
         verdict = claim_verdict(line.verdict) if first.verdict in VERDICTS else "--"
         yield [
             settings(next(fitting), shared) or "all",
             _prediction(first),
             found,
-            *([counts(line)] if pooled else []),
+            *([counts] if pooled else []),
             rf"\textbf{{{verdict}}}" if verdict == REFUTED else verdict,
         ]
 
@@ -189,6 +183,7 @@ def _heading(id: str, source: str) -> str:
 def _prediction(row: pd.Series) -> str:
     if pd.isna(row.predicted):
         return "--"
-    value, tolerance = (rounded(x, 3, trim=True)[1:-1] for x in (row.predicted, row.tolerance))
+    value = rounded(row.predicted, 3, trim=True).strip("$")
+    tolerance = rounded(row.tolerance, 3, trim=True).strip("$")
     bound = {"ceiling": rf"$\le{{{value}}}$", "floor": rf"$\ge{{{value}}}$"}
     return bound.get(row.quantity.split()[0], rf"${value}\pm{{{tolerance}}}$")

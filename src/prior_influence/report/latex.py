@@ -33,12 +33,13 @@ def rounded(value: float, digits: int = 2, trim: bool = False) -> str:
     """
     if not math.isfinite(value):
         return "--"
-    mantissa, exponent = f"{value + 0.0:.{digits - 1}e}".split("e")
+    scientific = f"{value + 0.0:.{digits - 1}e}"  # adding 0 turns -0 into 0
     if trim:
-        return f"${math_number(float(f'{mantissa}e{exponent}'))}$"
+        return f"${math_number(float(scientific))}$"
+    mantissa, exponent = scientific.split("e")
     if -4 < int(exponent) < 5:
         places = max(digits - 1 - int(exponent), 0) if value else 0
-        return f"${float(f'{mantissa}e{exponent}'):.{places}f}$"
+        return f"${float(scientific):.{places}f}$"
     return rf"${mantissa}\times10^{{{int(exponent)}}}$"
 
 
@@ -51,8 +52,10 @@ def measured(estimate: Estimate, most: int | None = None) -> str:
     >>> print(measured(Estimate(0.95312, 0.0068)), measured(Estimate(3.217e-9, 4e-11, 15, 5)))
     $0.953\,(7)$ $3.22\,(4)\times10^{-9}\mbox{ [15 of 20]}$
     """
-    known = math.isfinite(estimate.value + estimate.mcse)
-    return f"${digits_of(estimate, most)[2]}$" if known else "--"
+    if not math.isfinite(estimate.value + estimate.mcse):
+        return "--"
+    _, _, both = digits_of(estimate, most)
+    return f"${both}$"
 
 
 def digits_of(estimate: Estimate, most: int | None = None) -> tuple[str, str, str]:
@@ -68,7 +71,8 @@ def digits_of(estimate: Estimate, most: int | None = None) -> tuple[str, str, st
     end = rf"\times10^{{{power}}}" if power else ""
     if estimate.failed:
         end += rf"\mbox{{ [{estimate.replicates:,} of {estimate.replicates + estimate.failed:,}]}}"
-    return mean + end, rounded(estimate.mcse, 1)[1:-1], rf"{mean}\,({mcse * 10**places:.0f}){end}"
+    error = rounded(estimate.mcse, 1).strip("$")
+    return mean + end, error, rf"{mean}\,({mcse * 10**places:.0f}){end}"
 
 
 def _exponent(value: float, digits: int) -> int:

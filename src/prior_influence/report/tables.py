@@ -30,43 +30,52 @@ Column = tuple[str, list[Curve], str]  # its heading, a curve for each setting, 
 
 def cell_table(curves: Sequence[Curve], metrics: Sequence[str]) -> list[str]:
     """Means with their errors: several methods side by side, or else the metrics of one."""
+    grid = curves[0].experiment
+    of_data = varying(curves, but=["prior", "tau2", "method", *grid.method_axes])
+    blocks = _blocks(curves, metrics, of_data)
+    data = [first for first, *_ in facets(curves, of_data)]  # a curve for each setting
+
+    # As many p as a page holds, and always the first and the last.
+    room = max(_ROWS // (len(blocks) * len(data)), 2)
+    at = np.unique(np.linspace(0, len(grid.p) - 1, min(room, len(grid.p))).round().astype(int))
+    lines = [(row, int(k)) for row, k in product(range(len(data)), at)]
+    stubs = {"": [settings(data[row], of_data) if k == 0 else "" for row, k in lines]}
+    if len(grid.p) > 1:
+        stubs["$p$"] = [f"${math_number(grid.p[k])}$" for _, k in lines]
+    if not all(rule.fixed for rule in grid.n):
+        stubs["$n$"] = [f"${data[row].sizes[k]:.0f}$" for row, k in lines]
+
+    pieces, headings = [], [heading for heading, _, _ in next(iter(blocks.values()))]
+    for start in range(0, max(len(headings), 1), _COLUMNS):
+        shown, body = slice(start, start + _COLUMNS), list[Row]()
+        for title, columns in blocks.items():
+            if title:
+                body.append(title[0].upper() + title[1:])
+            for (row, k), *stub in zip(lines, *stubs.values(), strict=True):
+                body.append([*stub, *(_mean(own[row], m, k) for _, own, m in columns[shown])])
+        head = [*stubs, *headings[shown]]
+        pieces += tabulars("l" + "r" * (len(head) - 1), head, body, most=_ROWS + len(blocks))
+    return pieces
+
+
+def _blocks(
+    curves: Sequence[Curve], metrics: Sequence[str], of_data: list[str]
+) -> dict[str, list[Column]]:
+    """By title: one for each metric, or a single one with no title if there is one method."""
     names = ["posterior_mean", "posterior_sd", *metrics] if POSTERIOR in metrics else metrics
     labels = {
         name: mixed(metric_of(name, curves[0].experiment).label)
         for name in names
         if any(curve.has(name) for curve in curves)
     }
-    of_methods = ["prior", "tau2", "method", *curves[0].experiment.method_axes]
-    of_data = varying(curves, but=of_methods)
     of_methods = varying(curves, but=of_data)
     methods = [[one for (one,) in facets(own, of_data)] for own in facets(curves, of_methods)]
-    blocks: dict[str, list[Column]] = {
+    if len(methods) == 1 or not labels:
+        return {"": [(label, methods[0], name) for name, label in labels.items()]}
+    return {
         label: [(settings(own[0], of_methods), own, name) for own in methods]
         for name, label in labels.items()
     }
-    if len(methods) == 1 or not labels:
-        blocks = {"": [(label, methods[0], name) for name, label in labels.items()]}
-
-    # As many p as a page holds, and always the first and the last.
-    grid, room = curves[0].experiment, max(_ROWS // (len(blocks) * len(methods[0])), 2)
-    at = np.unique(np.linspace(0, len(grid.p) - 1, min(room, len(grid.p))).round().astype(int))
-    lines = [(row, int(k)) for row, k in product(range(len(methods[0])), at)]
-    stubs = {"": [settings(methods[0][row], of_data) if k == 0 else "" for row, k in lines]}
-    if len(grid.p) > 1:
-        stubs["$p$"] = [f"${math_number(grid.p[k])}$" for _, k in lines]
-    if not all(rule.fixed for rule in grid.n):
-        stubs["$n$"] = [f"${methods[0][row].sizes[k]:.0f}$" for row, k in lines]
-
-    pieces, headings = [], [heading for heading, _, _ in next(iter(blocks.values()))]
-    for start in range(0, max(len(headings), 1), _COLUMNS):
-        shown, body = slice(start, start + _COLUMNS), list[Row]()
-        for title, columns in blocks.items():
-            body += [title[0].upper() + title[1:]] if title else []
-            for (row, k), *stub in zip(lines, *stubs.values(), strict=True):
-                body.append([*stub, *(_mean(own[row], m, k) for _, own, m in columns[shown])])
-        head = [*stubs, *headings[shown]]
-        pieces += tabulars("l" + "r" * (len(head) - 1), head, body, most=_ROWS + len(blocks))
-    return pieces
 
 
 def _mean(curve: Curve, metric: str, k: int) -> str:
