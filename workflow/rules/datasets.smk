@@ -1,12 +1,14 @@
 # Real data: the example, and the config's `datasets`.
 
 DRAWING = ("matplotlib", "seaborn")
+GROWTH = "results/dataset.{dataset}.parquet"
 EXAMPLE = "chemotools.fermentation"  # no name of a user's can hold a dot
-EXAMPLE_FILES = ["cache/example/samples.csv", "cache/example/covariates.csv"]
+EXAMPLE_FILES = {
+    "samples": "cache/example/samples.csv",
+    "covariates": "cache/example/covariates.csv",
+}
 DATASETS = {
-    EXAMPLE: dict(
-        zip(["samples", "covariates"], EXAMPLE_FILES), response="ethanol", interest="sugar"
-    ),
+    EXAMPLE: {**EXAMPLE_FILES, "response": "ethanol", "interest": "sugar"},
     **{name: dataset.arguments() for name, dataset in STUDY.datasets.items()},
 }
 DIAGNOSE = code(
@@ -29,7 +31,7 @@ rule write_example:
             "example", code("diagnose/example.py", script="example", packages=("chemotools",))
         ),
     output:
-        EXAMPLE_FILES,
+        **EXAMPLE_FILES,
     log:
         "logs/example.log",
     conda:
@@ -43,12 +45,12 @@ rule write_example:
 rule diagnose:
     """The interval under each rule, as more covariates enter."""
     input:
-        example=lambda w: EXAMPLE_FILES if w.dataset == EXAMPLE else [],
+        example=lambda w: rules.write_example.output if w.dataset == EXAMPLE else [],
         stamp=lambda w: stamp(
             f"diagnose/{w.dataset}", DIAGNOSE, DATASETS[w.dataset], files=DATA_FILES[w.dataset]
         ),
     output:
-        growth="results/dataset.{dataset}.parquet",
+        growth=GROWTH,
     log:
         "logs/diagnose/{dataset}.log",
     wildcard_constraints:
@@ -67,7 +69,7 @@ rule diagnose:
 rule plot_dataset:
     """A data set's figure."""
     input:
-        growth="results/dataset.{dataset}.parquet",
+        growth=GROWTH,
         stamp=stamp(
             "plot_dataset",
             code("plots", "style/paper.mplstyle", script="plot_dataset", packages=DRAWING),

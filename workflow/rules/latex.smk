@@ -25,11 +25,15 @@ def latex_sources(paper):
     )
 
 
+def made_texts(paper):
+    """Its LaTeX that a rule makes. The job reads the cells there, as it may not exist yet."""
+    sources = latex_sources(paper)
+    return [file for file in sources.texts if file in sources.made]
+
+
 def quoted_cells(paper):
-    """Those that it quotes. What a rule makes is read by the job, as it may not be there yet."""
-    return quotes(
-        file for file in latex_sources(paper).texts if file not in latex_sources(paper).made
-    )
+    """The cells that the rest of its LaTeX quotes."""
+    return quotes(file for file in latex_sources(paper).texts if file not in made_texts(paper))
 
 
 def appeared(paper):

@@ -41,17 +41,11 @@ rule plot:
 rule tabulate:
     """A paper's numbers, tables and sentences."""
     input:
-        tables=lambda w: expand(TABLE, experiment=outline(w.paper).experiments),
-        added=lambda w: expand(TABLE, experiment=outline(w.paper).added_experiments),
-        growth=lambda w: expand(
-            "results/dataset.{name}.parquet",
-            name=outline(w.paper).datasets + outline(w.paper).added_datasets,
-        ),
+        tables=lambda w: expand(TABLE, experiment=outline(w.paper).all_experiments),
+        growth=lambda w: expand(GROWTH, dataset=outline(w.paper).all_datasets),
         checks="results/checks.csv",
         made=lambda w: reads().made(outline(w.paper).reads),
-        texts=lambda w: [
-            file for file in latex_sources(w.paper).texts if file in latex_sources(w.paper).made
-        ],
+        texts=lambda w: made_texts(w.paper),
         stamp=lambda w: stamp(
             f"tabulate/{w.paper}",
             code(*REPORT, script="tabulate", packages=TABLE_PACKAGES),
@@ -114,7 +108,7 @@ rule typeset:
 
 # The replication's tarball is paper/arxiv.tar.gz, and any other has its paper's name.
 TARBALLS = {"arxiv" if paper in CONTENTS.shipped else paper: paper for paper in CONTENTS.papers}
-TARBALLS = TARBALLS or {"arxiv": "paper"}
+TARBALLS = TARBALLS or {"arxiv": "paper"}  # so that the target says why there is no paper
 
 
 rule pack:

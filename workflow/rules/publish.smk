@@ -3,20 +3,16 @@
 # `verify` and `publish` have no outputs, so they always run, and no file in git is a rule's output.
 
 
-GROWTH = {
-    name: f"results/dataset.{name}.parquet"
-    for paper in CONTENTS.shipped.values()
-    for name in paper.datasets
-}
+SHIPPED_DATASETS = [name for paper in CONTENTS.shipped.values() for name in paper.datasets]
 
 
 rule collect:
     """The numbers that stand for this run."""
     input:
         tables=TABLES,
-        growth=GROWTH.values(),
+        growth=expand(GROWTH, dataset=SHIPPED_DATASETS),
         checks="results/checks.csv",
-        stamp=stamp("collect", code(*REPORT, script="collect"), TABLES, GROWTH),
+        stamp=stamp("collect", code(*REPORT, script="collect"), TABLES, SHIPPED_DATASETS),
     output:
         numbers="results/numbers.csv",
     log:
@@ -26,7 +22,8 @@ rule collect:
     resources:
         **for_tables(GRIDS.values()),
     params:
-        growth=GROWTH,
+        experiments=list(GRIDS),
+        datasets=SHIPPED_DATASETS,
         seed=STUDY.seed,
     script:
         "../../scripts/collect.py"

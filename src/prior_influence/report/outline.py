@@ -44,7 +44,15 @@ class PaperOutline:
     inputs: Sequence[str]
 
     @property
+    def all_experiments(self) -> list[str]:
+        return self.experiments + self.added_experiments
+
+    @property
+    def all_datasets(self) -> list[str]:
+        return self.datasets + self.added_datasets
+
+    @property
     def figure_names(self) -> list[str]:
         """Of all that it may show, under figures/."""
-        datasets = (f"dataset.{name}" for name in self.datasets + self.added_datasets)
+        datasets = (f"dataset.{name}" for name in self.all_datasets)
         return [*self.figures, *self.added_experiments, *datasets]

@@ -1,7 +1,7 @@
 """What a run found in one paper's experiments, and the cells that the paper quotes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,7 +21,7 @@ from prior_influence.study.curve import Curve, label
 from prior_influence.study.estimate import Estimate, cell_difference, cell_estimate
 from prior_influence.study.results import Results
 
-__all__ = ["Run", "parse_cell", "read_results"]
+__all__ = ["Run", "parse_cell", "read_results", "read_run"]
 
 Cell = Mapping[str, object]  # a value for each axis that has several, as the config gives it
 
@@ -92,6 +92,15 @@ class Run:
         return cells[0][1]
 
 
+def read_run(experiments: Iterable[str], datasets: Iterable[str], with_claims: bool = True) -> Run:
+    """From results/."""
+    return Run(
+        {name: read_results(name, with_claims) for name in experiments},
+        pd.read_csv("results/checks.csv"),
+        {name: pd.read_parquet(f"results/dataset.{name}.parquet") for name in datasets},
+    )
+
+
 def parse_cell(text: str) -> dict[str, str]:
     """
     >>> parse_cell("p=1e6, beta=[1, 2]")
@@ -110,6 +119,7 @@ def _names(curve: Curve) -> dict[str, Any]:
 
 
 def _is(text: str, value: Any, key: str = "") -> bool:
+    """Whether the text names this value on the axis `key`."""
     if key == "method" and text != value:
         with suppress(InputError):  # a rule may be written in several ways
             return str(TauRule.parse(text)) == value

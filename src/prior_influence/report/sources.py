@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,12 +46,18 @@ class Sources:
     texts: Sequence[Path] = ()  # those that may quote cells
 
     @property
+    def main(self) -> str:
+        """The name of the paper's own file."""
+        return next(iter(self.files))
+
+    @property
     def written(self) -> list[Path]:
+        """Those that no rule makes."""
         return [file for file in self.files.values() if file not in self.made]
 
     def withheld(self, names: Iterable[str]) -> list[str]:
         """Those of the names that LaTeX would have found beside the paper's source."""
-        folder = next(iter(self.files.values())).parent
+        folder = self.files[self.main].parent
         return [name for name in names if name not in self.files and os.path.isfile(folder / name)]
 
 
@@ -100,21 +106,28 @@ def _named_files(source: Path, is_made: Test, is_left_over: Test) -> list[Path]:
         text = uncommented(file)
         for listed in re.findall(r"\\graphicspath\s*{((?:\s*{[^}]*})*)", text):
             folders += re.findall(r"{(.*?)}", listed)
-        for match in _READS.finditer(text):
-            for stem in (match[2] or match[3] or "").split(","):
-                names = [f + stem.strip() + end for f in folders for end in _ENDINGS[match[1]]]
-                paths = {source.parent / name: name for name in names if len(name) < 255}
-                there = [p for p in paths if p.is_file() and not is_left_over(_target(p))]
-                for path in there or [p for p in paths if is_made(_target(p))][:1]:
-                    if os.path.isabs(paths[path]) or ".." in Path(paths[path]).parts:
-                        line = text.count("\n", 0, match.start()) + 1
-                        raise InputError(
-                            f"{file}:{line}: {paths[path]} lies outside the folder of {source.name}"
-                            ", so the paper would not compile alone. Move it there, or link to it."
-                        )
-                    if path not in files:
-                        files.append(path)
+        for line, names in _mentions(text, folders):
+            paths = {source.parent / name: name for name in names}
+            there = [p for p in paths if p.is_file() and not is_left_over(_target(p))]
+            for path in there or [p for p in paths if is_made(_target(p))][:1]:
+                if os.path.isabs(paths[path]) or ".." in Path(paths[path]).parts:
+                    raise InputError(
+                        f"{file}:{line}: {paths[path]} lies outside the folder of {source.name}, "
+                        "so the paper would not compile alone. Move it there, or link to it."
+                    )
+                if path not in files:
+                    files.append(path)
     return files
+
+
+def _mentions(text: str, folders: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    """For each file that the text reads: the line, and the names under which LaTeX looks for it."""
+    for match in _READS.finditer(text):
+        command, braced, bare = match.groups()
+        line = text.count("\n", 0, match.start()) + 1
+        for stem in map(str.strip, (braced or bare or "").split(",")):
+            names = (folder + stem + ending for folder in folders for ending in _ENDINGS[command])
+            yield line, [name for name in names if len(name) < 255]
 
 
 def uncommented(file: Path) -> str:

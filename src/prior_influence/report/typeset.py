@@ -49,7 +49,9 @@ def archive(sources: Sources, tarball: Path, log: Path) -> None:
     ):
         read = re.findall(r"^INPUT (?:\./)*(.*)", _text(main.with_suffix(".fls")), re.MULTILINE)
         made = [f"{main.stem}.bbl", f"{main.stem}.ind"]
-        for name in (name for name in [*sources.files, *made] if name in read):
+        for name in [*sources.files, *made]:
+            if name not in read:
+                continue
             content = (main.parent / name).read_bytes() or b"%\n"  # arXiv deletes an empty file
             entry = tarfile.TarInfo(name)
             entry.size = len(content)
@@ -68,6 +70,7 @@ def _compiled(sources: Sources, log: Path) -> Iterator[tuple[Path, list[str]]]:
             "latexmk is not installed. On Debian or Ubuntu, run: "
             "sudo apt-get install --no-install-recommends texlive-latex-recommended lmodern latexmk"
         )
+    source = sources.files[sources.main]
     with TemporaryDirectory() as temporary:
         main = _stage(sources, Path(temporary, "paper"))
         command = [*_LATEXMK.split(), "-no-shell-escape", f"./{main.name}"]
@@ -79,8 +82,8 @@ def _compiled(sources: Sources, log: Path) -> Iterator[tuple[Path, list[str]]]:
             raise InputError(f"latexmk did not start LaTeX: {printed[-600:]}")
         said = _text(Path(shutil.copyfile(main.with_suffix(".log"), log)))
         absent = _absent(printed, main.parent)
-        for name in sources.withheld(absent):
-            file = os.path.relpath(sources.files[main.name].parent / name)
+        if withheld := sources.withheld(absent):
+            file = os.path.relpath(source.parent / withheld[0])
             raise InputError(
                 f"LaTeX looked for {file}, which the run does not know as an input of this paper. "
                 f"If it is yours, add `inputs: [{file}]` to the config, and keep it in or below "
@@ -89,7 +92,7 @@ def _compiled(sources: Sources, log: Path) -> Iterator[tuple[Path, list[str]]]:
         if done.returncode and (error := _error(said, sources)):
             raise InputError(f"LaTeX stopped at {error}\nThe whole log is {log}.")
         if "No pages of output" in said:
-            raise InputError(f"{sources.files[main.name]} holds no text.")
+            raise InputError(f"{source} holds no text.")
         if done.returncode:
             bibtex = main.with_suffix(".blg")
             cause = _text(bibtex).partition("You've used")[0] if bibtex.exists() else printed
@@ -100,12 +103,13 @@ def _compiled(sources: Sources, log: Path) -> Iterator[tuple[Path, list[str]]]:
 
 
 def _stage(sources: Sources, folder: Path) -> Path:
+    """Put the files there. Returns the paper's own, which gets a preamble if it has none."""
     for name, file in sources.files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         # LaTeX could write through a link, so only large data get one.
         place = os.symlink if file.stat().st_size > _LARGE_BYTES else shutil.copyfile
         place(file.absolute(), folder / name)
-    main = folder / next(iter(sources.files))
+    main = folder / sources.main
     if r"\documentclass" not in uncommented(main):
         styled = any(r"\bibliographystyle" in uncommented(file) for file in sources.texts)
         style = b"" if styled else rb"\bibliographystyle{plainnat}"

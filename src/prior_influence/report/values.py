@@ -3,6 +3,7 @@ r"""All that the run writes into a paper, which reads it with \val{key} and \res
 import math
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import SupportsFloat
 
 import numpy as np
@@ -17,16 +18,9 @@ from prior_influence.plots.defaults import caption, is_comparison, shown_metrics
 from prior_influence.plots.looks import GENERATORS
 from prior_influence.report.design import design_values, experiment_values, provenance_table
 from prior_influence.report.findings import findings, rows_to_show, verdict_table
-from prior_influence.report.latex import (
-    code,
-    digits_of,
-    escape,
-    math_number,
-    measured,
-    mixed,
-)
+from prior_influence.report.latex import code, digits_of, escape, math_number, measured, mixed
 from prior_influence.report.outline import PaperOutline
-from prior_influence.report.run import Run, parse_cell, read_results
+from prior_influence.report.run import Run, parse_cell, read_run
 from prior_influence.report.sources import Quote
 from prior_influence.report.tables import cell_table, dataset_table
 from prior_influence.report.typeset import unmatched_brace
@@ -38,6 +32,7 @@ __all__ = ["checked_values", "quoted", "values_tex"]
 
 Values = dict[str, str | list[str]]  # a list is a table, in pieces that each fit a page
 
+_ADDED = "added."  # starts the keys of what goes to the appendix
 _MEASURES = ["bias", "squared_error", "covered", "width", "rejects"]  # of any method
 _NEED_NOTATION = METRICS.keys() - {*_MEASURES, "posterior_mean", "posterior_sd", "sd_ratio"}
 
@@ -48,11 +43,21 @@ def values_tex(paper: PaperOutline, quotes: Iterable[Quote]) -> str:
     run = _read(paper, paper.experiments, paper.datasets, paper.with_claims)
     added = _read(paper, paper.added_experiments, paper.added_datasets, with_claims=True)
     grids = [results.experiment for results in run.results.values()]
+    # A plug-in's figure that is not an experiment's own follows the sections.
+    further = {name: own.caption for name, own in paper.figures.items() if name not in run.results}
+    floats = [rf"\resultfigure[H]{{{name}}}{{{mixed(words)}}}" for name, words in further.items()]
     values: Values = {
         **design_values(grids),
         **{f"claim/{claim}": verdict for claim, verdict in verdicts(run.claims).items()},
-        **_reports(paper, run, is_added=False),
-        **_reports(paper, added, is_added=True),
+        "sections": "\n".join([*_sections(run, r"\section"), *floats]),
+        **_reports(paper, run),
+    }
+    for name in further:
+        values |= _figure(name)
+    if sections := _sections(added, r"\subsection*", _ADDED):
+        values["added"] = "\n".join(sections)
+        values |= _reports(paper, added, _ADDED)
+    values |= {
         "provenance": provenance_table(grids + [own.experiment for own in added.results.values()]),
         **{"/".join(quote): quoted(run, quote) for quote in quotes},
         "figures": ", ".join([*paper.figures, *(f"dataset.{name}" for name in paper.datasets)]),
@@ -71,13 +76,9 @@ def values_tex(paper: PaperOutline, quotes: Iterable[Quote]) -> str:
 def _read(
     paper: PaperOutline, experiments: list[str], datasets: list[str], with_claims: bool
 ) -> Run:
-    return Run(
-        {name: read_results(name, with_claims) for name in experiments},
-        pd.read_csv("results/checks.csv"),
-        {name: pd.read_parquet(f"results/dataset.{name}.parquet") for name in datasets},
-        {name: figure.experiments for name, figure in paper.figures.items()},
-        paper.cpu_hours,
-    )
+    run = read_run(experiments, datasets, with_claims)
+    figures = {name: figure.experiments for name, figure in paper.figures.items()}
+    return replace(run, figures=figures, cpu_hours=paper.cpu_hours)
 
 
 def quoted(run: Run, quote: Quote) -> str:
@@ -98,33 +99,38 @@ def quoted(run: Run, quote: Quote) -> str:
     return r"\ensuremath{" + {"cellmean": mean, "cellerror": mcse}.get(macro, both) + "}"
 
 
-def _reports(paper: PaperOutline, run: Run, is_added: bool) -> Values:
-    r"""What \experimentreport and \datasetreport read, and a section for each."""
-    prefix, heading = ("added.", r"\subsection*") if is_added else ("", r"\section")
-    plugged = {name: own.caption for name, own in paper.figures.items() if own.file}
-    parts, sections = {}, []
-    for name in run.results:
-        parts[name] = _experiment(run, name, mixed(plugged.pop(name, "")))
-        sections.append(rf"{heading}{{Experiment {code(name)}}}\experimentreport{{{prefix}{name}}}")
-    for name, growth in run.datasets.items():
-        parts[key := f"dataset.{name}"] = _dataset(growth, paper.variables.get(name, []))
-        sections.append(rf"{heading}{{Data set {code(name)}}}\datasetreport{{{prefix}{key}}}")
-    for name, words in () if is_added else plugged.items():
-        parts[name] = {}
-        sections.append(rf"\resultfigure[H]{{{name}}}{{{mixed(words)}}}")
+def _sections(run: Run, heading: str, prefix: str = "") -> list[str]:
+    """One for each experiment and data set."""
+    experiments = [
+        rf"{heading}{{Experiment {code(name)}}}\experimentreport{{{prefix}{name}}}"
+        for name in run.results
+    ]
+    datasets = [
+        rf"{heading}{{Data set {code(name)}}}\datasetreport{{{prefix}dataset.{name}}}"
+        for name in run.datasets
+    ]
+    return experiments + datasets
 
-    values: Values = {"added" if is_added else "sections": "\n".join(sections)} if sections else {}
-    for name, own in parts.items():
-        if own.pop("/notation", ""):
-            values["notation"] = ""
-        values |= {prefix + name + ending: value for ending, value in own.items()}
-        values[f"figure/{prefix}{name}"] = f"figures/{name}.pdf"
-        values[f"figure/{prefix}{name}/built"] = code(f"figures/{name}.pdf")
+
+def _reports(paper: PaperOutline, run: Run, prefix: str = "") -> Values:
+    r"""What \experimentreport and \datasetreport read."""
+    captions = {name: mixed(own.caption) for name, own in paper.figures.items() if own.file}
+    values: Values = {}
+    for name in run.results:
+        values |= _experiment(prefix + name, run, name, captions.get(name))
+        values |= _figure(name, prefix)
+    for name, growth in run.datasets.items():
+        values |= _dataset(f"{prefix}dataset.{name}", growth, paper.variables.get(name, []))
+        values |= _figure(f"dataset.{name}", prefix)
     return values
 
 
-def _experiment(run: Run, name: str, own_caption: str) -> Values:
-    """Each key follows the experiment's name."""
+def _figure(name: str, prefix: str = "") -> Values:
+    key, file = f"figure/{prefix}{name}", f"figures/{name}.pdf"
+    return {key: file, f"{key}/built": code(file)}
+
+
+def _experiment(key: str, run: Run, name: str, own_caption: str | None) -> Values:
     results, curves = run.results[name], run.curves(name)
     grid, rows = results.experiment, rows_to_show(run.claims, results)
     metrics = shown_metrics(curves)
@@ -134,28 +140,30 @@ def _experiment(run: Run, name: str, own_caption: str) -> Values:
     counts = " Square brackets count the replicates that did not fail." if failures else ""
     needs_notation = _NEED_NOTATION & set(metrics) or (rows.source != YOURS).any()
     return {
-        **{f"/{key}": text for key, text in experiment_values(grid).items()},
-        "/findings": " ".join([findings(rows), *failures]).strip(),
-        "/figure": own_caption or caption(curves),
-        "/counts": counts,
-        "/notation": "needed" if needs_notation else "",
-        "": cell_table(curves, metrics),
-        ".verdicts": verdict_table(curves, rows),
+        **({"notation": ""} if needs_notation else {}),  # the report asks only if it is there
+        **{f"{key}/{part}": text for part, text in experiment_values(grid).items()},
+        f"{key}/findings": " ".join([findings(rows), *failures]).strip(),
+        f"{key}/figure": own_caption or caption(curves),
+        f"{key}/counts": counts,
+        key: cell_table(curves, metrics),
+        f"{key}.verdicts": verdict_table(curves, rows),
     }
 
 
-def _dataset(growth: pd.DataFrame, variables: list[str]) -> Values:
+def _dataset(key: str, growth: pd.DataFrame, variables: list[str]) -> Values:
     """With counts alone. The ids and paths stay in the job's log."""
-    counts = {"/n": str(growth.n.max())}
-    if growth.p.notna().any():
-        counts["/p"] = f"{growth.p.max():,}"
-    covariates = f"{counts['/p']} covariates" if "/p" in counts else "their kinship matrix"
-    words = [f"There are {counts['/n']} samples and {covariates}."]
+    n, p = growth.n.max(), growth.p.max()
+    values: Values = {f"{key}/n": str(n)}
+    if pd.isna(p):
+        words = [f"There are {n} samples and their kinship matrix."]
+    else:
+        values[f"{key}/p"] = f"{p:,}"
+        words = [f"There are {n} samples and {p:,} covariates."]
     if variables:
         adjusted = f", adjusted for {series(map(escape, variables[1:]))}" if variables[1:] else ""
         words.append(f"The response is {escape(variables[0])}{adjusted}.")
     words += map(escape, [*growth.attrs["shareable_notes"], *growth.attrs["warnings"]])
-    return {**counts, "/design": " ".join(words), "": dataset_table(growth)}
+    return values | {f"{key}/design": " ".join(words), key: dataset_table(growth)}
 
 
 def checked_values(found: object, place: str) -> Values:
