@@ -121,3 +121,13 @@ def test_a_kinship_matrix_gives_what_its_covariates_give():
     found, wanted = (growth(samples, c, **ASK, tau2="1/p") for c in (C @ C.T / 100, covariates))
     columns = ["mean", "upper", "marginal_mean"]
     np.testing.assert_allclose(found[columns], wanted[columns].tail(2), rtol=1e-6)
+
+
+def test_a_number_is_no_level_of_a_factor_whatever_its_name(assert_same):
+    samples, covariates = cases(p=5)
+    age = 50 + 10 * samples.dose + np.random.default_rng(1).normal(0, 10, 80)
+    plain, odd = (
+        diagnose(samples.assign(**{name: age}), covariates, **ASK, adjust=name, prior="bambi")
+        for name in ("age", "age at t=0")
+    )
+    assert_same(odd, plain)

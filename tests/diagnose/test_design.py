@@ -330,7 +330,7 @@ def test_the_design_names_its_rows_and_columns(samples, covariates):
     covariates.iloc[7] = np.nan
     found = design(put(samples, "s002", "y", np.nan)[::-1], covariates, adjust="batch,age")
     assert found.ids == tuple(samples.index[::-1].drop(["s002", "s007"]))
-    assert found.adjusted_names == ("batch=b", "batch=c", "age")
+    assert [term.name for term in found.adjust] == ["batch=b", "batch=c", "age"]
     assert_allclose(in_units(found), covariates.loc[list(found.ids), list(found.covariate_names)])
     assert len(found.covariate_names) == 60
 
@@ -344,7 +344,8 @@ def test_patients_stay_a_factor_when_one_loses_a_row(samples, covariates):
     found = design(put(samples, "s002", "y", np.nan), covariates, adjust="patient")
     assert found.adjusted.shape == (29, 14)
     one_each = samples.assign(y=samples.y.where(np.arange(30) % 2 == 0))
-    assert design(one_each, covariates, adjust="patient").adjusted_names == ("patient",)
+    (term,) = design(one_each, covariates, adjust="patient").adjust
+    assert (term.name, term.levels) == ("patient", ())
 
 
 def test_an_effect_between_patients_says_that_samples_are_not_independent(samples, covariates):

@@ -7,6 +7,7 @@ from pypdf import PdfReader
 from scipy import stats
 
 from prior_influence.diagnose import Effect, diagnose, growth
+from prior_influence.errors import InputError
 
 ASK = {"response": "y", "interest": "dose"}
 FINE = {"sd_ratio": 0.1, "reference_mass": 0.95, "width_ratio": 1.0, "adjusted_mass": 0.95}
@@ -129,3 +130,13 @@ def test_outcomes_that_overlap_at_one_dose_get_a_warning():
         samples, rng.normal(size=(60, 20)), response="y", interest="dose", family="binomial"
     )
     assert any("overlap at only one value of dose" in text for text in found.warnings)
+
+
+@pytest.mark.parametrize(
+    ("columns", "count", "message"),
+    [(["dose", "x_dose"], 400, "2 columns that could hold"), (["x_dose"], 50, "has 50 draws")],
+)
+def test_an_exported_name_is_one_more_spelling(samples, covariates, columns, count, message):
+    draws = pd.DataFrame(np.random.default_rng(0).normal(size=(count, len(columns))), None, columns)
+    with pytest.raises(InputError, match=message):
+        diagnose(samples, covariates, **ASK, draws=draws)

@@ -155,3 +155,9 @@ def test_a_grid_gets_the_same_default(simulate, name):
     effect = result.priors[0].effects["dose"]
     assert found[:, 0] == pytest.approx([effect.mean, effect.lower, effect.upper], rel=1e-6)
     assert np.isnan(found[:, 1]).all()
+
+
+def test_only_the_response_itself_is_declared_numeric(samples, covariates):
+    samples = samples.assign(Y=samples.age, y=1 * (samples.y > 10))
+    result = diagnose(samples, covariates, **ASK | {"adjust": "Y"}, numeric="Y", prior="rstanarm")
+    assert result.priors[0].verdict == "not judged"

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
@@ -12,13 +11,9 @@ from prior_influence.diagnose.diagnosis import Diagnosis
 from prior_influence.diagnose.fit.linear import Linear
 from prior_influence.diagnose.fit.logistic import Logistic
 from prior_influence.diagnose.options import Keywords, Options
-from prior_influence.diagnose.present.export import term_names
 from prior_influence.diagnose.read.design import Design, build_design
 from prior_influence.diagnose.read.draws import read_draws
-from prior_influence.diagnose.read.terms import Term
-from prior_influence.errors import InputError
 from prior_influence.files import read_table
-from prior_influence.model.arrays import Array
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,21 +56,12 @@ def diagnose(samples: object, covariates: object, **keywords: Unpack[Keywords]) 
     design = build_design(
         read_table(samples, "samples"), read_table(covariates, "covariates"), options
     )
-    draws = None if options.draws is None else _draws(options.draws, design.interest)
+    draws = None if options.draws is None else read_draws(options.draws, design.interest)
     family = Logistic if options.family == "binomial" else Linear
     diagnosis = Diagnosis.of(family(design, options), draws)
     if options.export is not None:
         diagnosis.export(options.export)
     return diagnosis
-
-
-def _draws(source: object, effects: tuple[Term, ...]) -> Array:
-    """Under the names of the exported table, or else under the user's own."""
-    names = zip(effects, term_names("x", effects), strict=True)
-    exported = [replace(one, name=x, column=x, level=None, baseline=None) for one, x in names]
-    with suppress(InputError):
-        return read_draws(source, exported)
-    return read_draws(source, effects)
 
 
 def diagnose_files(

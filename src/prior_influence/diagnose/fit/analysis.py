@@ -135,7 +135,6 @@ class Analysis(ABC):
     @cached_property
     def columns(self) -> Columns:
         design, Z = self.design, self.design.adjusted
-        levels = [bool(term.levels) for term in design.interest]
         return Columns(
             standardised=design.standardised,
             sds=np.array([term.sd for term in (*design.interest, design.response)]),
@@ -145,7 +144,7 @@ class Analysis(ABC):
             covariate_sds=design.covariate_sds,
             scaled=design.scaled,
             rotated=self.projected.rotated,
-            indicators=np.array(levels + ["=" in name for name in design.adjusted_names]),
+            indicators=np.array([bool(term.levels) for term in (*design.interest, *design.adjust)]),
             kinship=design.kinship,
         )
 
@@ -179,9 +178,8 @@ class Analysis(ABC):
 
     def check_family(self) -> None:
         """Fail where the user's own model is likely to be logistic, and this one is not."""
-        options, response = self.options, self.design.response
-        as_numbers = response.column.casefold() in map(str.casefold, options.numeric)
-        if response.is_binary and options.family == "gaussian" and not as_numbers:
+        response, is_linear = self.design.response, self.options.family == "gaussian"
+        if is_linear and response.is_binary and not response.declared_numeric:
             raise Failure(
                 "for a response with two levels it is on the logit or probit scale "
                 "(give --family binomial)"

@@ -8,7 +8,6 @@ import io
 import json
 import math
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -17,12 +16,12 @@ import numpy as np
 from prior_influence.diagnose.judge.findings import Findings
 from prior_influence.diagnose.judge.remedies import Remedy, remedy
 from prior_influence.diagnose.present.code import SCRIPTS, script
-from prior_influence.diagnose.read.terms import Term
+from prior_influence.diagnose.read.terms import exported_names, term_names
 from prior_influence.errors import InputError
 from prior_influence.methods.tools import TOOLS
 from prior_influence.model.arrays import Array
 
-__all__ = ["export", "term_names", "write_new"]
+__all__ = ["export", "write_new"]
 
 _DIGITS = 13  # of a column's largest value: standardising has spoilt the rest
 
@@ -39,10 +38,10 @@ def export(findings: Findings, folder: str | os.PathLike[str]) -> list[Path]:
     y, *wide = [
         *term_names("y", terms[:1]),
         *term_names("x", terms[1:]),
-        *_names("z", design.adjusted_names),
-        *_names("u", map(analysis.name_of, confounders)),
+        *term_names("z", design.adjust),
+        *exported_names("u", map(analysis.name_of, confounders)),
     ]
-    header = [y, *wide, *np.delete(_names("c", labels), moved)]
+    header = [y, *wide, *np.delete(exported_names("c", labels), moved)]
     extra = map(analysis.column_of, confounders)
     values = np.column_stack([named, design.adjusted, *extra, np.delete(covariates, moved, axis=1)])
 
@@ -61,25 +60,6 @@ def _covariates(findings: Findings) -> tuple[Iterable[str], Array]:
         root = findings.analysis.root
         return (f"kinship {j + 1}" for j in range(root.shape[1])), root
     return design.covariate_names, design.covariates * math.sqrt(1 - design.scaled / n)
-
-
-def term_names(role: str, terms: Iterable[Term]) -> list[str]:
-    return _names(role, (f"{term.column} {term.level or ''}" for term in terms))
-
-
-def _names(role: str, labels: Iterable[str]) -> list[str]:
-    """Distinct names that R, Python, the tools and spreadsheets all take as they are.
-
-    >>> _names("c", ["1100", "=IL-6", "IL 6", "if"])
-    ['c_1100', 'c_IL_6', 'c_IL_6_3', 'c_if']
-    """
-    names: dict[str, None] = {}
-    for place, label in enumerate(labels, start=1):
-        name = "_".join([role, *(re.findall("[A-Za-z0-9]+", label) or [str(place)])])
-        while name in names:
-            name += f"_{place}"
-        names[name] = None
-    return list(names)
 
 
 def _csv(header: list[str], values: Array) -> str:

@@ -8,13 +8,12 @@ from prior_influence.diagnose.options import Options
 from prior_influence.diagnose.read.covariates import (
     Covariates,
     blank_named_genotypes,
-    is_constant,
     read_covariates,
 )
 from prior_influence.diagnose.read.kinship import read_kinship, refuse_pairs
 from prior_influence.diagnose.read.matching import match
 from prior_influence.diagnose.read.notes import Notes
-from prior_influence.diagnose.read.terms import Term, code_terms
+from prior_influence.diagnose.read.terms import Term, code_adjusted, code_terms
 from prior_influence.diagnose.read.variables import Variable, read_variables
 from prior_influence.errors import InputError
 from prior_influence.files.table import Positions, Table
@@ -35,9 +34,9 @@ class Design:
 
     response: Term
     interest: tuple[Term, ...]  # one for each effect
+    adjust: tuple[Term, ...]  # one for each number, and for each later level of a factor
     ids: tuple[str, ...]  # of the samples used, one for each row. They must not be published
-    adjusted: Array  # (n, q), in the data's units. A factor has 0 and 1 for each later level
-    adjusted_names: tuple[str, ...]  # (q,): `column`, or `column=level` for a factor
+    adjusted: Array  # (n, q): the columns of `adjust`, in the data's units
     flat: Array  # (n, k): an orthonormal basis of Z, the intercept and those columns
     standardised: Array  # (n, r + 1): [X y] with mean 0 and variance 1, whatever `scaled` says
     scaled: bool  # whether the covariates have variance 1, or only mean 0
@@ -79,7 +78,7 @@ def build_design(samples: Table, covariates: Table, options: Options) -> Design:
         for variable in variables[first_adjusted:]
     ]
     terms, standardised = code_terms(response, interest, options.baseline, notes)
-    adjusted_names, adjusted = _adjust_columns(len(used), adjust, notes)
+    adjust_terms, adjusted = code_adjusted(len(used), adjust, notes)
     flat = _flat_basis(adjusted)
     _check_rows(flat, len(terms) - 1, adjust)
     _check_collinearity(standardised - flat @ (flat.T @ standardised), terms, adjust, options)
@@ -87,9 +86,9 @@ def build_design(samples: Table, covariates: Table, options: Options) -> Design:
     return Design(
         response=terms[-1],
         interest=tuple(terms[:-1]),
+        adjust=tuple(adjust_terms),
         ids=tuple(ids[i] for i in used),
         adjusted=adjusted,
-        adjusted_names=adjusted_names,
         flat=flat,
         standardised=standardised,
         scaled=options.scale,
@@ -137,27 +136,6 @@ def _two_levels(response: Variable, used: Positions) -> Variable:
             f"{counted(len(levels), 'value')}: {listed(levels)}."
         )
     return factor
-
-
-def _adjust_columns(n: int, adjust: list[Variable], notes: Notes) -> tuple[tuple[str, ...], Array]:
-    names: list[str] = []
-    columns: list[Array] = [np.empty((n, 0))]
-    described = []
-    for variable in adjust:
-        values = variable.values[:, None]
-        if is_constant(values.min(), values.max()):
-            described.append(f"{variable.name} (constant)")
-        elif variable.levels:
-            names += [f"{variable.name}={level}" for level in variable.levels[1:]]
-            columns.append((values == np.arange(1, len(variable.levels))).astype(float))
-            described.append(f"{variable.name} (a factor with {len(variable.levels)} levels)")
-        else:
-            names.append(variable.name)
-            columns.append(values)
-            described.append(f"{variable.name} (a number, not a factor)")
-    if adjust:
-        notes.add(f"Adjusted for {listed(described, 20)}")
-    return tuple(names), np.hstack(columns)
 
 
 def _flat_basis(adjusted: Array) -> Array:

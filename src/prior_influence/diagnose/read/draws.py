@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from prior_influence.diagnose.read.terms import Term
+from prior_influence.diagnose.read.terms import Term, term_names
 from prior_influence.errors import InputError, did_you_mean
 from prior_influence.files import Table, read_table
 from prior_influence.files.delimited import read_sampler_csv
@@ -34,13 +34,17 @@ def read_draws(source: object, effects: Sequence[Term]) -> Array:
     else:
         table = read_table(source, "draws")
     names = list(map(_without_tuple, table.names))
-    columns = [_draws_of(term, table, names) for term in effects]
+    columns = [
+        _draws_of(term, exported, table, names)
+        for term, exported in zip(effects, term_names("x", effects), strict=True)
+    ]
     if len({*map(len, columns)}) > 1:
         raise InputError(f"{table.source} has more draws of some effects than of others.")
     return np.column_stack(columns)
 
 
-def _draws_of(term: Term, table: Table, names: list[str]) -> Array:
+def _draws_of(term: Term, exported: str, table: Table, names: list[str]) -> Array:
+    """Under the user's own name for the term, or under that in the `exported` table."""
     rows = list(range(table.height))
     stems = [stem for stem in _in_formulas(term.column) if f"{stem}_dim" in names and stem in names]
     if stems:
@@ -49,7 +53,7 @@ def _draws_of(term: Term, table: Table, names: list[str]) -> Array:
         if term.level not in levels or term.baseline in levels:
             raise _other_contrast(term, table)
         rows = [row for row in rows if levels[row] == term.level]
-    column = names.index(stems[0]) if stems else _find_column(term, table, names)
+    column = names.index(stems[0]) if stems else _find_column(term, exported, table, names)
 
     draws = table.numbers(rows, [column])[:, 0]
     if not np.isfinite(draws).all():
@@ -72,8 +76,9 @@ def _draws_of(term: Term, table: Table, names: list[str]) -> Array:
     return draws
 
 
-def _find_column(term: Term, table: Table, names: list[str]) -> int:
+def _find_column(term: Term, exported: str, table: Table, names: list[str]) -> int:
     spellings = _spellings(term.name, None) | _spellings(term.column, term.level)
+    spellings |= _spellings(exported, None)
     if term.baseline is not None and not _spellings(term.column, term.baseline).isdisjoint(names):
         raise _other_contrast(term, table)
     columns = [j for j, name in enumerate(names) if name in spellings]

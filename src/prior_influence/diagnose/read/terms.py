@@ -1,7 +1,8 @@
-"""The response and the effects of interest, as columns of numbers."""
+"""The response, the effects of interest and what is adjusted for, as columns of numbers."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -12,14 +13,14 @@ from prior_influence.errors import InputError, did_you_mean
 from prior_influence.model.arrays import Array
 from prior_influence.wording import listed
 
-__all__ = ["Term", "code_terms"]
+__all__ = ["Term", "code_adjusted", "code_terms", "exported_names", "term_names"]
 
 _EVENTS = "case", "yes", "true", "1"
 
 
 @dataclass(frozen=True)
 class Term:
-    """A column of X, or y. For a factor, it is 1 at `level` and 0 at every other level.
+    """A column of X or Z, or y. For a factor, it is 1 at `level` and 0 at every other level.
 
     So the `level` of a response is its event. A logistic model's response always has one.
     """
@@ -31,6 +32,7 @@ class Term:
     level: str | None = None
     baseline: str | None = None
     is_binary: bool = True  # it takes two values, as levels do and numbers may
+    declared_numeric: bool = False  # the user named it in --numeric
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -64,10 +66,34 @@ def code_terms(
     for baseline in chosen:
         baselines |= _chosen_baselines(baseline, response, interest)
 
-    coded = [_code(v, baselines.get(v.name), notes) for v in [*interest, response]]
-    terms, columns = zip(*chain(*coded), strict=True)
-    standardised = (np.column_stack(columns) - [t.mean for t in terms]) / [t.sd for t in terms]
-    return list(terms), standardised
+    coded: dict[Term, Array] = {}
+    for variable in [*interest, response]:
+        coded |= _code(variable, baselines.get(variable.name))
+        last = next(reversed(coded))
+        if len(variable.levels) == 2:
+            notes.add(f"Coded {variable.name} as {last.baseline} = 0 and {last.level} = 1")
+        elif variable.levels:
+            notes.add(f"Compared each level of {variable.name} with {last.baseline}")
+    standardised = [(values - term.mean) / term.sd for term, values in coded.items()]
+    return list(coded), np.column_stack(standardised)
+
+
+def code_adjusted(n: int, adjust: list[Variable], notes: Notes) -> tuple[list[Term], Array]:
+    """The terms of Z but for the intercept, and their n rows in the data's units."""
+    coded: dict[Term, Array] = {}
+    described = []
+    for variable in adjust:
+        if is_constant(variable.values.min(), variable.values.max()):
+            described.append(f"{variable.name} (constant)")
+        elif variable.levels:
+            coded |= _code(variable, baseline=variable.levels[0])
+            described.append(f"{variable.name} (a factor with {len(variable.levels)} levels)")
+        else:
+            coded |= _code(variable, baseline=None)
+            described.append(f"{variable.name} (a number, not a factor)")
+    if adjust:
+        notes.add(f"Adjusted for {listed(described, 20)}")
+    return list(coded), np.column_stack([np.empty((n, 0)), *coded.values()])
 
 
 def _non_event(response: Variable) -> str:
@@ -105,22 +131,46 @@ def _chosen_baselines(
     )
 
 
-def _code(variable: Variable, baseline: str | None, notes: Notes) -> list[tuple[Term, Array]]:
+def _code(variable: Variable, baseline: str | None) -> dict[Term, Array]:
+    """A number's own column, or one of 0 and 1 for each level of a factor but the baseline."""
     column, levels = variable.name, variable.levels
     if not levels:
         values = variable.values
-        mean, sd, is_binary = float(values.mean()), float(values.std()), len(np.unique(values)) == 2
-        return [(Term(column, column, mean, sd, is_binary=is_binary), values)]
+        term = Term(
+            name=column,
+            column=column,
+            mean=float(values.mean()),
+            sd=float(values.std()),
+            is_binary=len(np.unique(values)) == 2,
+            declared_numeric=variable.declared,
+        )
+        return {term: values}
 
-    coded = []
+    coded = {}
     for code, level in enumerate(levels):
         if level != baseline:
             name = column if len(levels) == 2 else f"{column}={level}"
             values = (variable.values == code).astype(float)
             term = Term(name, column, float(values.mean()), float(values.std()), level, baseline)
-            coded.append((term, values))
-    if len(levels) == 2:
-        notes.add(f"Coded {column} as {baseline} = 0 and {coded[0][0].level} = 1")
-    else:
-        notes.add(f"Compared each level of {column} with {baseline}")
+            coded[term] = values
     return coded
+
+
+def term_names(role: str, terms: Iterable[Term]) -> list[str]:
+    """What the exported table calls these terms, and so what a fit to it calls their draws."""
+    return exported_names(role, (f"{term.column} {term.level or ''}" for term in terms))
+
+
+def exported_names(role: str, labels: Iterable[str]) -> list[str]:
+    """Distinct names that R, Python, the tools and spreadsheets all take as they are.
+
+    >>> exported_names("c", ["1100", "=IL-6", "IL 6", "if"])
+    ['c_1100', 'c_IL_6', 'c_IL_6_3', 'c_if']
+    """
+    names: dict[str, None] = {}
+    for place, label in enumerate(labels, start=1):
+        name = "_".join([role, *(re.findall("[A-Za-z0-9]+", label) or [str(place)])])
+        while name in names:
+            name += f"_{place}"
+        names[name] = None
+    return list(names)
