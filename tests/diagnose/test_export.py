@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from sklearn.linear_model import BayesianRidge
 
 from prior_influence.cli import main
 from prior_influence.diagnose import diagnose
+from prior_influence.diagnose.fit.linear import Linear
 
 ASK = {"response": "y", "interest": "dose"}
 
@@ -39,6 +41,13 @@ def test_a_script_gives_the_confounder_a_wide_prior(confounded, tmp_path, monkey
     np.testing.assert_allclose(said, printed, atol=1e-3)
     assert printed[0, 0] == pytest.approx(answer.mean, abs=0.3 * answer.sd)
     assert pd.read_csv("data.csv").filter(regex="_g7$").columns.tolist() == ["u_g7"]
+
+
+def test_the_scripts_and_the_advice_share_one_fit(confounded, tmp_path):
+    spy = mock.patch.object(Linear, "_fit_start", autospec=True, side_effect=Linear._fit_start)
+    with spy as fit:
+        assert diagnose(*confounded, **ASK, prior="bambi", export=tmp_path).advice
+    assert fit.call_count == 1
 
 
 def test_the_table_is_the_one_that_was_used(samples, covariates, tmp_path):

@@ -7,7 +7,7 @@ get are on the model's scale, which is that one too unless they asked for no sca
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -50,6 +50,7 @@ class Analysis(ABC):
 
     design: Design
     options: Options
+    _starts: dict[tuple[Confounder, ...], Start] = field(default_factory=dict, init=False)
 
     factors: ClassVar[tuple[float, ...]]  # on the estimate of τ_p²: where to look for a fine one
 
@@ -81,6 +82,10 @@ class Analysis(ABC):
 
     @abstractmethod
     def under(self, prior: NamedPrior) -> Inference: ...
+
+    @abstractmethod
+    def _fit_start(self, confounders: Array) -> Start:
+        """Estimate the variances beside these columns."""
 
     @abstractmethod
     def wide_sds(self, tau2_p: float, start: Start) -> Array:
@@ -205,8 +210,11 @@ class Analysis(ABC):
         return column / column.std()
 
     def start(self, confounders: tuple[Confounder, ...] = ()) -> Start:
-        columns = np.reshape([self.column_of(one) for one in confounders], (-1, self.n)).T
-        return Start(columns, self.estimate)
+        """It is fitted once, since the advice for every tool starts from it."""
+        if confounders not in self._starts:
+            columns = np.reshape([self.column_of(one) for one in confounders], (-1, self.n)).T
+            self._starts[confounders] = self._fit_start(columns)
+        return self._starts[confounders]
 
     def cautions(self) -> Iterator[str]:
         """What limits the answer, in words that hold no path and no sample's id."""

@@ -16,7 +16,7 @@ from prior_influence.methods.method import Assumed, Outcome, Spectrum
 from prior_influence.methods.noise import Noise
 from prior_influence.methods.rules import AveragedMethod, rule_method
 from prior_influence.methods.tools import TOOLS, Inference, OneNormal, Stan
-from prior_influence.model.adjusted import Adjusted, Confounder, adjusted
+from prior_influence.model.adjusted import Adjusted, adjusted
 from prior_influence.model.arrays import Array
 from prior_influence.model.mixture import Mixture
 from prior_influence.model.reml import Reml, reml
@@ -96,15 +96,14 @@ class Linear(Analysis):
         with _in_floating_point():
             return _resolved(tool.linear(self.columns))
 
-    def start(self, confounders: tuple[Confounder, ...] = ()) -> Start:
-        columns = super().start(confounders).confounders
-        rotated = self._beside(columns)
+    def _fit_start(self, confounders: Array) -> Start:
+        rotated = self._beside(confounders)
         # Any basis of the terms gives the same variances, and a confounder may be a copy of x.
         basis, lengths, _ = np.linalg.svd(rotated.data[:, :-1], full_matrices=False)
         data = np.column_stack([basis[:, lengths > _COPY * lengths[0]], rotated.data[:, -1]])
         found = self._average(Rotated(rotated.eigenvalues, data))
         tau2_p, sigma2 = found.tau2_p * self.variance, found.sigma2 * self.response_sd**2
-        return Start(columns, as_printed(float(tau2_p)), as_printed(float(sigma2)))
+        return Start(confounders, as_printed(float(tau2_p)), as_printed(float(sigma2)))
 
     def _beside(self, columns: Array) -> Rotated:
         """The regression in which these columns follow those of X."""

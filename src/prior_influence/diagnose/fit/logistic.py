@@ -75,6 +75,9 @@ class Logistic(Analysis):
         tool = TOOLS.get(prior.kind) or OneNormal(prior.text, prior.title, prior.sd)
         return tool.logistic(self.columns)
 
+    def _fit_start(self, confounders: Array) -> Start:
+        return Start(confounders, self.estimate)
+
     def wide_sds(self, tau2_p: float, start: Start) -> Array:
         X = self.design.standardised[:, :-1]
         columns = np.hstack([X, self.design.adjusted, start.confounders]).T
