@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import tracemalloc
 from unittest import mock
 
 import numpy as np
@@ -12,6 +13,8 @@ from sklearn.linear_model import BayesianRidge
 from prior_influence.cli import main
 from prior_influence.diagnose import diagnose
 from prior_influence.diagnose.fit.linear import Linear
+from prior_influence.diagnose.present.export import write_new
+from prior_influence.errors import InputError
 
 ASK = {"response": "y", "interest": "dose"}
 
@@ -96,6 +99,33 @@ def test_no_file_is_replaced(files, tmp_path, capsys):
     assert "brms.R exists" in capsys.readouterr().err
     assert (folder / "brms.R").read_text() == "mine"
     assert not (folder / "data.csv").exists()
+
+
+@pytest.mark.parametrize("text", ["a\n", "a\nc\n", "a\nb\nc\n"])
+def test_a_file_that_only_starts_alike_is_a_different_file(tmp_path, text):
+    (tmp_path / "data.csv").write_text(text)
+    with pytest.raises(InputError, match="would be replaced"):
+        write_new(tmp_path, {"data.csv": ["a\n", "b\n"]})
+
+
+def test_an_interrupted_table_is_not_left_behind(tmp_path):
+    def lines():
+        yield "a\n"
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_new(tmp_path, {"data.csv": lines()})
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_table_is_written_with_no_copy_of_the_covariates(simulate, tmp_path):
+    samples, covariates = simulate(n=200, p=1500)
+    result = diagnose(samples, covariates, **ASK)
+    tracemalloc.start()
+    result.export(tmp_path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < covariates.to_numpy().nbytes
 
 
 @pytest.mark.parametrize("scale", [True, False])

@@ -25,15 +25,14 @@ def write_example(folder: str | os.PathLike[str]) -> list[Path]:
     and the spectrum nearest to each at 1,047 wavenumbers. A different file is never replaced.
     """
     header, *spectra = _shipped("fermentation_spectra.csv")
-    samples = ["id,hours,ethanol,sugar"]
-    covariates = [",".join(["id", *(f"w{float(name):.0f}" for name in header.split(","))])]
+    samples = ["id,hours,ethanol,sugar\n"]
+    covariates = [",".join(["id", *(f"w{float(name):.0f}" for name in header.split(","))]) + "\n"]
     for number, row in enumerate(csv.DictReader(_shipped("fermentation_hplc.csv"))):
         hours, sugar = float(row["time"]), float(row["glucose"]) + float(row["xylose"])
-        samples.append(f"s{number:02},{hours},{float(row['ethanol'])},{sugar}")
-        covariates.append(f"s{number:02},{spectra[round(_SPECTRA_PER_HOUR * hours)]}")
+        samples.append(f"s{number:02},{hours},{float(row['ethanol'])},{sugar}\n")
+        covariates.append(f"s{number:02},{spectra[round(_SPECTRA_PER_HOUR * hours)]}\n")
 
-    tables = {"samples.csv": samples, "covariates.csv": covariates}
-    return write_new(folder, {name: "\n".join([*lines, ""]) for name, lines in tables.items()})
+    return write_new(folder, {"samples.csv": samples, "covariates.csv": covariates})
 
 
 def _shipped(name: str) -> list[str]:

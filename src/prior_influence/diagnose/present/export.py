@@ -4,11 +4,10 @@ A column's name starts with its role: y_ for the response, x_ for an effect of i
 was adjusted for, u_ for a confounder that was found, and c_ for a covariate. There are no ids.
 """
 
-import io
 import json
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -30,43 +29,63 @@ def export(findings: Findings, folder: str | os.PathLike[str]) -> list[Path]:
     analysis, design = findings.analysis, findings.analysis.design
     if analysis.estimate == 0:
         raise InputError("There is no prior to export: the adjust columns span the covariates.")
-    confounders, terms = findings.confounders_to_widen, [design.response, *design.interest]
-    named = np.roll(design.standardised, 1, axis=1) * [t.sd for t in terms]
-    named += [term.mean for term in terms]
-    moved = [one.index for one in confounders if one.kind == "column"]
-    labels, covariates = _covariates(findings)
-    y, *wide = [
-        *term_names("y", terms[:1]),
-        *term_names("x", terms[1:]),
+    confounders = findings.confounders_to_widen
+    (y,) = term_names("y", [design.response])
+    wide = [
+        *term_names("x", design.interest),
         *term_names("z", design.adjust),
         *exported_names("u", map(analysis.name_of, confounders)),
     ]
-    header = [y, *wide, *np.delete(exported_names("c", labels), moved)]
-    extra = map(analysis.column_of, confounders)
-    values = np.column_stack([named, design.adjusted, *extra, np.delete(covariates, moved, axis=1)])
-
-    files = {"data.csv": _csv(header, values)}
+    files: dict[str, Iterable[str]] = {"data.csv": _table(findings, [y, *wide])}
     for tool, name in SCRIPTS.items():
         if not findings.logistic or TOOLS[tool].intercept_sd:
             found = remedy(analysis, tool, confounders)
-            files[name] = _preamble(findings, tool, found) + script(findings, tool, found, y, wide)
+            files[name] = _preamble(findings, tool, found), script(findings, tool, found, y, wide)
     return write_new(folder, files)
 
 
-def _covariates(findings: Findings) -> tuple[Iterable[str], Array]:
-    """As the advice's sd needs them. A kinship matrix gives columns with it as their product."""
-    design, n = findings.analysis.design, findings.n
+def _table(findings: Findings, names: list[str]) -> Iterator[str]:
+    """The lines of data.csv, one at a time, so that the covariates are never copied.
+
+    `names` are those of the columns that stand before the covariates.
+    """
+    analysis, design = findings.analysis, findings.analysis.design
+    confounders, terms = findings.confounders_to_widen, [*design.interest, design.response]
+    in_units = design.standardised * [t.sd for t in terms] + [t.mean for t in terms]
+    X, y = np.hsplit(in_units, [-1])
+    leading = np.column_stack([y, X, design.adjusted, *map(analysis.column_of, confounders)])
+    labels, covariates, factor = _covariates(findings)
+    moved = [one.index for one in confounders if one.kind == "column"]
+
+    def joined(first: Array, rest: Array) -> Array:
+        return np.append(first, factor * np.delete(rest, moved))
+
+    yield ",".join([*names, *np.delete(exported_names("c", labels), moved)]) + "\n"
+    largest = joined(_largest(leading), _largest(covariates))
+    unit = 10.0 ** (np.ceil(np.log10(largest)) - _DIGITS)
+    line = ",".join([f"%.{_DIGITS}g"] * len(unit)) + "\n"
+    for row in map(joined, leading, covariates):
+        rounded = np.round(row / unit) * unit + 0.0  # adding 0 turns −0 into 0
+        yield line % tuple(rounded.tolist())
+
+
+def _covariates(findings: Findings) -> tuple[Iterable[str], Array, float]:
+    """Their names, their columns, and the factor that puts those on the scale of the advice's sd.
+
+    A kinship matrix gives columns with it as their product.
+    """
+    design = findings.analysis.design
     if findings.p is None:
         root = findings.analysis.root
-        return (f"kinship {j + 1}" for j in range(root.shape[1])), root
-    return design.covariate_names, design.covariates * math.sqrt(1 - design.scaled / n)
+        return (f"kinship {j + 1}" for j in range(root.shape[1])), root, 1
+    factor = math.sqrt(1 - 1 / findings.n) if design.scaled else 1  # users divide by n − 1
+    return design.covariate_names, design.covariates, factor
 
 
-def _csv(header: list[str], values: Array) -> str:
-    unit = 10.0 ** (np.ceil(np.log10(np.abs(values).max(axis=0))) - _DIGITS)
-    text, rounded = io.StringIO(), np.round(values / unit) * unit + 0.0
-    np.savetxt(text, rounded, f"%.{_DIGITS}g", ",", header=",".join(header), comments="")
-    return text.getvalue()
+def _largest(columns: Array) -> Array:
+    """The largest size in each, without the copy that np.abs would make."""
+    largest: Array = np.maximum(columns.max(axis=0), -columns.min(axis=0))
+    return largest
 
 
 def _preamble(findings: Findings, tool: str, found: Remedy) -> str:
@@ -83,17 +102,36 @@ def _preamble(findings: Findings, tool: str, found: Remedy) -> str:
     return "".join(f"# {line}\n" for line in lines)
 
 
-def write_new(folder: str | os.PathLike[str], texts: Mapping[str, str]) -> list[Path]:
-    """Write all of these files, or none if one would replace a different file."""
-    files = {Path(folder, name): text.encode() for name, text in texts.items()}
+def write_new(folder: str | os.PathLike[str], texts: Mapping[str, Iterable[str]]) -> list[Path]:
+    """Write all of these files, or none if one would replace a different file.
+
+    Each text comes in pieces, which are gone through once: to compare them, or to write them.
+    """
+    files = {Path(folder, name): map(str.encode, pieces) for name, pieces in texts.items()}
     try:
-        for path, content in files.items():
-            if os.path.lexists(path) and not (path.is_file() and path.read_bytes() == content):
+        new = [path for path in files if not os.path.lexists(path)]
+        for path, pieces in files.items():
+            if path not in new and not _holds(path, pieces):
                 raise InputError(f"{path} exists, and would be replaced. Choose another folder.")
         Path(folder).mkdir(parents=True, exist_ok=True)
-        for path, content in files.items():
-            if not path.exists():
-                path.write_bytes(content)
+        for path in new:
+            _write(path, files[path])
     except OSError as error:
         raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None
     return list(files)
+
+
+def _holds(path: Path, pieces: Iterable[bytes]) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return all(file.read(len(piece)) == piece for piece in pieces) and not file.read(1)
+
+
+def _write(path: Path, pieces: Iterable[bytes]) -> None:
+    try:
+        with path.open("wb") as file:
+            file.writelines(pieces)
+    except BaseException:
+        path.unlink(missing_ok=True)  # or a table that lacks some rows would pass for the whole
+        raise
