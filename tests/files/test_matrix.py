@@ -138,6 +138,9 @@ def test_text_needs_no_pandas(tmp_path):
     [
         ("a b.ped", r"\.ped file .*plink --file '.*/a b' --make-bed"),
         ("g.VCF.gz", r"a VCF.*plink --vcf .*g\.VCF\.gz"),
+        ("g.tped", "--tfile .*--allow-extra-chr --chr-set 95$"),
+        ("g.pgen", r"genotypes\.raw: plink2 --pfile \S*/g --allow-extra-chr --export A "),
+        ("g.bgen", r"genotypes\.raw: plink2 --bgen .*g\.sample .*--chr-set 95 --export A "),
         ("g.hmp.txt", "a HapMap file"),
         ("k.rel.bin", "binary relationship matrix.*--make-grm-bin"),
         ("k.grm.gz", "GCTA's relationship matrix"),

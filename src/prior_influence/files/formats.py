@@ -20,6 +20,8 @@ __all__ = ["companions", "read_table"]
 
 _LEAST_ROWS = 5  # of a sheet that holds data, and is not a cover
 _PARQUET_COLUMNS = 10_000  # at a time: read whole, a wide file takes many times its size
+# Or else PLINK stops at a chromosome that humans lack, or at a scaffold.
+_ANY_SPECIES = "--allow-extra-chr --chr-set 95"
 
 
 class _Unread(NamedTuple):
@@ -27,10 +29,15 @@ class _Unread(NamedTuple):
     remedy: str  # {file} stands for the path, and {stem} for the path less its suffix
 
 
-def _by_plink(name: str, command: str) -> _Unread:
-    return _Unread(
-        name, f"Convert it, and give genotypes.bed: {command} --make-bed --out genotypes"
-    )
+def _by_plink(name: str, flags: str) -> _Unread:
+    command = f"plink {flags} --make-bed --out genotypes {_ANY_SPECIES}"
+    return _Unread(name, f"Convert it with PLINK 1.9, and give genotypes.bed: {command}")
+
+
+def _by_plink2(name: str, flags: str) -> _Unread:
+    """To a .raw, since a .bed would lose the dosages, and takes no variant with three alleles."""
+    command = f"plink2 {flags} --export A --out genotypes"
+    return _Unread(name, f"Convert it with PLINK 2, and give genotypes.raw: {command}")
 
 
 def _read_spreadsheet(path: Path) -> Table:
@@ -75,8 +82,11 @@ def _read_kinship(path: Path) -> Table:
     return plink.read_relationship(*companions(path))
 
 
-_VCF = _by_plink("a VCF", "plink --vcf {file} --double-id")
-_REMAKE = "Make it again with plink --make-grm-bin, and give the .grm.bin."
+_VCF = _by_plink("a VCF", "--vcf {file} --double-id")
+_REMAKE = (
+    "Make it again from your genotypes.bed, and give kinship.grm.bin: "
+    f"plink --bfile genotypes --make-grm-bin --out kinship {_ANY_SPECIES}"
+)
 _FROM_PYTHON = "Load it in Python, and give diagnose the table or save it with pandas' to_csv."
 _FROM_R = "Load it in R, and save the table with write.csv."
 
@@ -88,11 +98,14 @@ _FORMATS: dict[str, Callable[[Path], Table] | _Unread] = {
     ".bed": _read_bed,
     ".fam": plink.read_fam,
     ".vcf": _VCF,
-    ".bcf": _by_plink("a binary VCF", "plink --bcf {file} --double-id"),
-    ".ped": _by_plink("a PLINK .ped file of alleles", "plink --file {stem}"),
-    ".tped": _by_plink("a PLINK .tped file of alleles", "plink --tfile {stem}"),
-    ".pgen": _by_plink("a PLINK 2 fileset", "plink2 --pfile {stem}"),
-    ".bgen": _by_plink("a BGEN file", "plink2 --bgen {file} ref-first --sample {stem}.sample"),
+    ".bcf": _by_plink("a binary VCF", "--bcf {file} --double-id"),
+    ".ped": _by_plink("a PLINK .ped file of alleles", "--file {stem}"),
+    ".tped": _by_plink("a PLINK .tped file of alleles", "--tfile {stem}"),
+    # A .pvar names its own set of chromosomes, and PLINK 2 refuses another.
+    ".pgen": _by_plink2("a PLINK 2 fileset", "--pfile {stem} --allow-extra-chr"),
+    ".bgen": _by_plink2(
+        "a BGEN file", "--bgen {file} ref-first --sample {stem}.sample " + _ANY_SPECIES
+    ),
     ".hmp.txt": _Unread(
         "a HapMap file", "Save it from TASSEL as VCF, and convert that with plink."
     ),
