@@ -57,7 +57,7 @@ def diagnose(samples: object, covariates: object, **keywords: Unpack[Keywords]) 
         read_table(samples, "samples"), read_table(covariates, "covariates"), options
     )
     draws = None if options.draws is None else read_draws(options.draws, design.interest)
-    family = Logistic if options.family == "binomial" else Linear
+    family = Logistic if options.logistic else Linear
     diagnosis = Diagnosis.of(family(design, options), draws)
     if options.export is not None:
         diagnosis.export(options.export)

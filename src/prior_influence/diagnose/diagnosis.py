@@ -85,7 +85,7 @@ class Diagnosis(Findings):
             for prior in self.priors_with_reference
             for name, effect in prior.effects.items()
         ]
-        return pd.DataFrame(rows, columns=_COLUMNS + _MARGINAL * self.logistic)
+        return pd.DataFrame(rows, columns=_COLUMNS + _MARGINAL if self.logistic else _COLUMNS)
 
     def write_page(self, path: str | os.PathLike[str]) -> None:
         """Write a page to send to a collaborator, in the format that the suffix of `path` names."""

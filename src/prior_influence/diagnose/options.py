@@ -148,9 +148,13 @@ class Options:
             raise InputError("Name one id column, or two where the tables differ: a,b.")
         if both := [name for name in options.factor if name in options.numeric]:
             raise InputError(f"{both[0]!r} cannot be both a factor and numeric.")
-        if family == "binomial" and sigma2 is not None:
+        if options.logistic and sigma2 is not None:
             raise InputError("A logistic model has no error variance. Leave out --sigma2.")
         return options
+
+    @property
+    def logistic(self) -> bool:
+        return self.family == "binomial"
 
     @property
     def names_priors(self) -> bool:

@@ -164,9 +164,12 @@ class Analysis(ABC):
         """Those to judge, which are some common ones if nothing was named."""
         if self.options.names_priors:
             return self.options.rules
-        # Beside a kinship matrix, the rule 1 would only repeat 1/p.
-        idle = ("1" if self.p is None else "", "reml" if self.options.family == "binomial" else "")
-        return tuple(TauRule.parse(rule) for rule in DEFAULT_RULES if rule not in idle)
+        rules = list(DEFAULT_RULES)
+        if self.p is None:
+            rules.remove("1")  # beside a kinship matrix, it would only repeat 1/p
+        if self.options.logistic:
+            rules.remove("reml")
+        return tuple(map(TauRule.parse, rules))
 
     def value_of(self, rule: TauRule) -> float:
         """τ_p² under a rule that the response has no say in."""
@@ -183,8 +186,8 @@ class Analysis(ABC):
 
     def check_family(self) -> None:
         """Fail where the user's own model is likely to be logistic, and this one is not."""
-        response, is_linear = self.design.response, self.options.family == "gaussian"
-        if is_linear and response.is_binary and not response.declared_numeric:
+        response = self.design.response
+        if response.is_binary and not self.options.logistic and not response.declared_numeric:
             raise Failure(
                 "for a response with two levels it is on the logit or probit scale "
                 "(give --family binomial)"

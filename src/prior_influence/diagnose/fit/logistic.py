@@ -89,27 +89,34 @@ class Logistic(Analysis):
         # Confounders are covariates, which the population-averaged effect averages over.
         named, rest = np.split(sds, [len(self.columns.indicators)])
         nuisance = tau2_p * self._gram + (start.confounders * rest**2) @ start.confounders.T
-        intercept_sd = (tool and TOOLS[tool].intercept_sd) or math.inf
-        return replace(self.columns.logistic(named**2, intercept_sd, nuisance), tau2_p=tau2_p)
+        intercept_sd = TOOLS[tool].intercept_sd if tool else None
+        found = self.columns.logistic(named**2, intercept_sd or math.inf, nuisance)
+        return replace(found, tau2_p=tau2_p)
 
     def cautions(self) -> Iterator[str]:
         yield from super().cautions()
-        terms, high = self.design.interest, self.design.standardised[:, :-1] > 0
-        events = self.columns.events
-        for j, term in enumerate(terms):
-            baseline = ~high[:, [other.column == term.column for other in terms]].any(axis=1)
-            groups = events[high[:, j]], events[baseline]
-            if term.is_binary and any(len(y) <= _FEW or np.ptp(y) == 0 for y in groups):
+        for j, term in enumerate(self.design.interest):
+            if term.is_binary and self._has_a_thin_group(j):
                 yield (
                     f"One of the two groups that {term.name} compares has at most {_FEW} samples, "
                     "or only one outcome. So the prior, and not the data, sets at least one end "
                     "of the interval, and much of the odds ratio."
                 )
-            cases, controls = (self.design.standardised[events == y, j] for y in (1, 0))
-            if not term.is_binary and (
-                cases.min() >= controls.max() or cases.max() <= controls.min()
-            ):
+            if not term.is_binary and self._nearly_separates(j):
                 yield (
                     f"The two outcomes overlap at only one value of {term.name}. So the prior, and "
                     "not the data, sets one end of the interval, and much of the odds ratio."
                 )
+
+    def _has_a_thin_group(self, j: int) -> bool:
+        """Whether the level of effect j, or its baseline, has few samples or only one outcome."""
+        terms, at_level = self.design.interest, self.design.standardised[:, :-1] > 0
+        same_factor = [other.column == terms[j].column for other in terms]
+        at_baseline = ~at_level[:, same_factor].any(axis=1)
+        groups = self.columns.events[at_level[:, j]], self.columns.events[at_baseline]
+        return any(len(y) <= _FEW or np.ptp(y) == 0 for y in groups)
+
+    def _nearly_separates(self, j: int) -> bool:
+        x, events = self.design.standardised[:, j], self.columns.events
+        cases, controls = x[events == 1], x[events == 0]
+        return bool(cases.min() >= controls.max() or cases.max() <= controls.min())

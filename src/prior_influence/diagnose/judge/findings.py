@@ -13,6 +13,7 @@ from prior_influence.diagnose.judge.verdicts import (
     Effect,
     Verdict,
     assess,
+    assess_answer,
     assess_draws,
 )
 from prior_influence.diagnose.options import NamedPrior
@@ -53,14 +54,14 @@ class Findings:
     @classmethod
     def of(cls, analysis: Analysis, draws: Array | None = None) -> Self:
         recommended = recommend(analysis)
-        reference = assess(analysis, "averaged", analysis.averaged).given("reference")
+        reference = assess_answer(analysis, analysis.averaged, "averaged")
         reference = replace(reference, tau2_value=recommended or analysis.estimate)
         priors = [_named(analysis, prior) for prior in analysis.options.priors]
         if draws is not None:
             priors.append(_drawn(analysis, draws))
         for rule in analysis.rules:
             priors.append(reference if rule.kind == "averaged" else _rule(analysis, rule))
-        adjusted = assess(analysis, "", Inference(analysis.adjusted.posterior)).given("reference")
+        adjusted = assess_answer(analysis, Inference(analysis.adjusted.posterior))
         suspects = [Suspect(analysis.name_of(one), one.probability) for one in analysis.confounders]
         headline = Headline(adjusted.effects, suspects)
         return cls(headline, reference, tuple(priors), recommended is not None, analysis)
@@ -76,7 +77,7 @@ class Findings:
 
     @property
     def logistic(self) -> bool:
-        return self.analysis.options.family == "binomial"
+        return self.analysis.options.logistic
 
     @property
     def priors_with_reference(self) -> tuple[Assessment, ...]:
@@ -86,8 +87,7 @@ class Findings:
     @property
     def unadjusted(self) -> dict[str, Effect]:
         """The effects in a model with no other term."""
-        found = assess(self.analysis, "", Inference(self.analysis.unadjusted))
-        return found.given("reference").effects
+        return assess_answer(self.analysis, Inference(self.analysis.unadjusted)).effects
 
     @property
     def confounders_to_widen(self) -> tuple[Confounder, ...]:
@@ -116,7 +116,7 @@ class Findings:
 
 def _named(analysis: Analysis, prior: NamedPrior) -> Assessment:
     try:
-        return assess(analysis, prior.text, analysis.under(prior))
+        return assess(analysis, analysis.under(prior), prior.text)
     except Failure as failure:
         return _without_posterior(analysis, prior.text, failure)
 
@@ -133,9 +133,9 @@ def _rule(analysis: Analysis, rule: TauRule) -> Assessment:
     def assessed(tau2_r: float) -> Assessment:
         try:
             if rule.kind == "reml":
-                return assess(analysis, str(rule), analysis.plug_in(tau2_r))
+                return assess(analysis, analysis.plug_in(tau2_r), str(rule))
             value = analysis.value_of(rule)
-            found = assess(analysis, str(rule), analysis.at(value, tau2_r))
+            found = assess(analysis, analysis.at(value, tau2_r), str(rule))
             return replace(found, tau2_value=value)
         except Failure as failure:
             return _without_posterior(analysis, str(rule), failure)

@@ -1,9 +1,9 @@
 """The search for a prior that is fine: as a variance, and as numbers to type into a tool."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -32,13 +32,14 @@ class Remedy:
 def recommend(analysis: Analysis) -> float | None:
     """A τ_p² that agrees with the reference under τ_r² = ∞, and if possible under τ_r² = 1."""
 
-    def assessed(effect_variances: list[float], value: float) -> list[Assessment]:
-        return [assess(analysis, "", analysis.at(value, tau2_r)) for tau2_r in effect_variances]
+    def shortfall(effect_variances: list[float], tau2_p: float) -> float:
+        fits = (analysis.at(tau2_p, tau2_r) for tau2_r in effect_variances)
+        return max(assess(analysis, found).shortfall() for found in fits)
 
     for variances in ([1, math.inf], [math.inf]):
-        value, shortfall = _search(analysis, analysis.estimate, partial(assessed, variances))
-        if shortfall <= 1:
-            return value
+        tau2_p, least = _search(analysis, analysis.estimate, partial(shortfall, variances))
+        if least <= 1:
+            return tau2_p
     return None
 
 
@@ -54,7 +55,7 @@ def effect_variance(analysis: Analysis, tau2_p: float) -> float | None:
 
 def is_fine(analysis: Analysis, tau2_p: float, tau2_r: float = math.inf) -> bool:
     try:
-        return assess(analysis, "", analysis.at(tau2_p, tau2_r)).verdict == "fine"
+        return assess(analysis, analysis.at(tau2_p, tau2_r)).verdict == "fine"
     except Failure:
         return False
 
@@ -64,19 +65,21 @@ def remedy(analysis: Analysis, tool: str | None, confounders: tuple[Confounder, 
     start = analysis.start(confounders)
     named = analysis.columns.slope_sds[: len(analysis.columns.indicators)]
     units = analysis.response_sd / np.append(named, np.ones(len(confounders)))
-    reference, tried = analysis.adjusted.posterior if confounders else None, {}
+    reference = analysis.adjusted.posterior if confounders else None
 
-    def assessed(value: float) -> list[Assessment]:
+    @cache
+    def near(value: float) -> Remedy:
+        """With the sds that a user would type for this τ_p²."""
         sd = covariate_sd(analysis, value)
         tau2_p = (sd / _response_sd(analysis)) ** 2 * analysis.variance
         wide = [as_printed(size) for size in analysis.wide_sds(tau2_p, start) * units]
         if tool in _ONE_VARIANCE:
             wide = [max(wide)] * len(wide)
         found = analysis.advised(tool, tau2_p, wide / units, start)
-        tried[value] = Remedy(sd, wide, start.sigma2, assess(analysis, "", found, reference))
-        return [tried[value].assessment]
+        return Remedy(sd, wide, start.sigma2, assess(analysis, found, reference=reference))
 
-    return tried[_search(analysis, start.tau2_p, assessed)[0]]
+    best, _ = _search(analysis, start.tau2_p, lambda value: near(value).assessment.shortfall())
+    return near(best)
 
 
 def covariate_sd(analysis: Analysis, tau2_p: float) -> float:
@@ -91,16 +94,15 @@ def _response_sd(analysis: Analysis) -> float:
 
 
 def _search(
-    analysis: Analysis, estimate: float, assessed: Callable[[float], Iterable[Assessment]]
+    analysis: Analysis, estimate: float, shortfall: Callable[[float], float]
 ) -> tuple[float, float]:
     """The τ_p² nearest the estimate that is well inside `fine`, or the best, and its shortfall."""
     shortfalls = {}
     for value in dict.fromkeys(as_printed(estimate * k) for k in analysis.factors):
         try:
-            effects = [effect for one in assessed(value) for effect in one.effects.values()]
+            shortfalls[value] = shortfall(value)
         except Failure as failure:
             raise InputError(f"A prior variance of {value:g} has no answer: {failure}.") from None
-        shortfalls[value] = max(effect.shortfall() for effect in effects)
         if shortfalls[value] <= _WELL_INSIDE:
             break
     return min(shortfalls.items(), key=lambda item: item[1])

@@ -14,7 +14,15 @@ from prior_influence.methods.tools import Inference
 from prior_influence.model.arrays import Array
 from prior_influence.model.mixture import Mixture
 
-__all__ = ["LEAST_MASS", "Assessment", "Effect", "Verdict", "assess", "assess_draws"]
+__all__ = [
+    "LEAST_MASS",
+    "Assessment",
+    "Effect",
+    "Verdict",
+    "assess",
+    "assess_answer",
+    "assess_draws",
+]
 
 Verdict = Literal[  # the gravest first
     "not judged",
@@ -94,25 +102,32 @@ class Assessment:
         """With the reference, whatever the adjusted posterior says."""
         return self.verdict in ("fine", "confounded")
 
-    def given(self, verdict: Verdict) -> "Assessment":
-        effects = {name: replace(one, verdict=verdict) for name, one in self.effects.items()}
-        return replace(self, verdict=verdict, effects=effects)
+    def shortfall(self) -> float:
+        """That of the effect which is furthest from the reference."""
+        return max(effect.shortfall() for effect in self.effects.values())
 
 
 def assess(
-    analysis: Analysis, name: str, found: Inference, reference: Mixture | None = None
+    analysis: Analysis, found: Inference, name: str = "", reference: Mixture | None = None
 ) -> Assessment:
     """The reference is by default the averaged posterior."""
     posterior, marginal = found.posterior, found.marginal
     prior_sds = np.sqrt(np.where(np.isinf(found.tau2_r), np.nan, found.tau2_r))
-    sizes = dict(zip(["lower", "upper"], posterior.interval(), strict=True))
-    sizes |= {"mean": posterior.mean, "sd": posterior.sd}
+    lower, upper = posterior.interval()
+    sizes = {"mean": posterior.mean, "sd": posterior.sd, "lower": lower, "upper": upper}
     sizes |= {"prior_lower": -_Z * prior_sds, "prior_upper": _Z * prior_sds}
     if marginal is not None:
         sizes["marginal_lower"], sizes["marginal_upper"] = marginal.interval()
         sizes["marginal_mean"] = marginal.mean
     ratios = {"sd_ratio": posterior.sd / prior_sds, "information": found.information}
     return _assessment(analysis, name, found.tau2_p * analysis.variance, sizes, ratios, reference)
+
+
+def assess_answer(analysis: Analysis, found: Inference, name: str = "") -> Assessment:
+    """For a posterior that is reported and not judged, so that every verdict is `reference`."""
+    judged = assess(analysis, found, name)
+    effects = {key: replace(one, verdict="reference") for key, one in judged.effects.items()}
+    return replace(judged, verdict="reference", effects=effects)
 
 
 def assess_draws(analysis: Analysis, draws: Array) -> Assessment:

@@ -42,9 +42,10 @@ def _in_words(findings: Findings) -> Advice:
         # A row can be fine by its own treatment of σ, as REML's and the tools' are.
         unknown = not findings.logistic and analysis.options.sigma2 is None
         any_fine = any(prior.verdict == "fine" for prior in findings.priors)
-        unless = ", with an exponential prior on the error's sd" * (any_fine and unknown)
-        lack = f"No single prior variance for the covariates is fine on these data{unless}."
-        return Advice(f"{lack} {_REPORT}")
+        lack = "No single prior variance for the covariates is fine on these data"
+        if any_fine and unknown:
+            lack += ", with an exponential prior on the error's sd"
+        return Advice(f"{lack}. {_REPORT}")
     prior = _shrinkage(findings, covariate_sd(analysis, tau2_p), "each")
     rest = "and keep the prior on the effect of interest wide"
     return Advice(f"{_give(findings)} {prior}, {rest}.{_as_options(findings, tau2_p)}")
@@ -87,8 +88,10 @@ def _as_options(findings: Findings, tau2_p: float) -> str:
     low, high = CONSTANT_RANGE
     if not all(low <= variance <= high for variance in (tau2_p, tau2_r)):
         return " In these units the variances are past what --tau2 and --tau2-r take."
-    wider = f" --tau2-r {tau2_r:g}: a variance of {given:g} does not suit the effect"
-    return f" Here that is --tau2 {tau2_p:.3g}{wider * (tau2_r != given)}."
+    text = f" Here that is --tau2 {tau2_p:.3g}"
+    if tau2_r != given:
+        text += f" --tau2-r {tau2_r:g}: a variance of {given:g} does not suit the effect"
+    return f"{text}."
 
 
 def _for_tool(findings: Findings, prior: NamedPrior) -> Advice:

@@ -140,9 +140,9 @@ def bare_line(findings: Findings, tool: str, found: Remedy) -> tuple[str, str] |
         sds = f"{{{_pairs(tool, effects, found)}, **({each})}}"
         covariates = "covariates / covariates.std()" if design.scaled else "covariates"
     else:
-        each = f"sapply(covariates, function(x) {sd}{' / sd(x)' * design.scaled})"
-        sds = f"c({_pairs(tool, effects, found)}, {each})"
-        covariates = f"scale(covariates{', scale = FALSE' * (not design.scaled)})"
+        each = f"{sd} / sd(x)" if design.scaled else sd
+        sds = f"c({_pairs(tool, effects, found)}, sapply(covariates, function(x) {each}))"
+        covariates = "scale(covariates)" if design.scaled else "scale(covariates, scale = FALSE)"
     names = {
         "rstanarm": ", and they come last in the formula",
         "bglr": ", and `X` is the matrix of the columns of interest",

@@ -89,7 +89,8 @@ def _largest(columns: Array) -> Array:
 
 
 def _preamble(findings: Findings, tool: str, found: Remedy) -> str:
-    design, scale = findings.analysis.design, ", as log odds ratios" * findings.logistic
+    design = findings.analysis.design
+    scale = ", as log odds ratios" if findings.logistic else ""
     lines = [f"Run this in the folder of data.csv. It prints means and 95% intervals{scale}, near:"]
     names, effects = term_names("x", design.interest), found.assessment.effects.values()
     for name, effect in zip(names, effects, strict=True):

@@ -89,8 +89,9 @@ class _Sheet:
             for i, (text, colour) in enumerate(zip(texts, colours, strict=True))
         ]
         end = x + max(text.get_window_extent().width for text in drawn) / self.figure.dpi
-        for text in drawn if right else []:
-            text.set(x=end, ha="right")
+        if right:
+            for text in drawn:
+                text.set(x=end, ha="right")
         return end + _GAP
 
 
@@ -142,10 +143,9 @@ def _table(
 ) -> None:
     """Each row beside its interval. The last is the adjusted one."""
     label = sentences.effect_label(findings, term)
-    sheet.paragraph(
-        label[0].upper() + label[1:] if findings.analysis.design.response.levels else label,
-        style="bold",
-    )
+    if findings.analysis.design.response.levels:  # or else it starts with the user's own name
+        label = label[0].upper() + label[1:]
+    sheet.paragraph(label, style="bold")
     x = 0.0
     for j, texts in enumerate(zip(*rows, strict=True)):
         words = texts[0] == "verdict"

@@ -3,7 +3,6 @@
 import decimal
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -50,7 +49,7 @@ def verdicts(findings: Findings) -> str:
         titles[str(rule)] = f"the covariates' prior variance {value}"
     chosen = [prior for prior in findings.priors if prior.tau2 in titles]
     clauses = "; ".join(f"{titles[prior.tau2]} {_standing(findings, prior)}" for prior in chosen)
-    return clauses and f"T{clauses[1:]}."
+    return f"T{clauses[1:]}." if clauses else ""
 
 
 def _standing(findings: Findings, prior: Assessment) -> str:
@@ -109,7 +108,9 @@ def finding(findings: Findings) -> str:
         text = f"{response.name} {change}"
     if response.is_binary and not findings.logistic:
         gap = response.sd * float(np.ptp(design.standardised[:, -1]))
-        text += ", in a linear model" + " for the probability" * math.isclose(gap, 1)
+        text += ", in a linear model"
+        if math.isclose(gap, 1):
+            text += " for the probability"
     if suspects := findings.adjusted.confounders:
         names = series([f"{one.name} (probability {one.probability:.2f})" for one in suspects])
         without = estimates(findings, findings.reference.effects)
@@ -189,32 +190,31 @@ def warnings(findings: Findings) -> Iterator[str]:
 
 def table(findings: Findings, term: Term) -> list[list[str]]:
     """The headings, and a row for each prior and then for the two answers."""
-    effect = "odds ratio" if findings.logistic else "effect"
-    rows = [["prior", "variance", effect, "95% interval", "width", "sd/prior", "verdict"]]
     answer = Assessment("adjusted", math.nan, "reference", findings.adjusted.effects)
+    rows = []
     for prior in (*findings.priors_with_reference, answer):
         one = prior.effects[term.name]
-        rows.append(
-            [
-                prior.tau2,
-                "" if math.isnan(prior.tau2_value) else f"{prior.tau2_value:.3g}",
-                *figures(findings, one),
-                "" if math.isnan(one.width_ratio) else _ratio(one.width_ratio, 2),
-                "" if math.isnan(one.sd_ratio) else f"{one.sd_ratio:.2f}",
-                "the answer" if prior is answer else one.verdict,
-            ]
-        )
-    if findings.logistic:
-        effects = [prior.effects[term.name] for prior in findings.priors_with_reference]
-        cells = ["population-averaged", *(_marginal(findings, one) for one in effects), ""]
-        for row, cell in zip(rows, cells, strict=True):
-            row.insert(4, cell)
-    return rows
+        estimate, interval = figures(findings, one)
+        row = {
+            "prior": prior.tau2,
+            "variance": "" if math.isnan(prior.tau2_value) else f"{prior.tau2_value:.3g}",
+            "odds ratio" if findings.logistic else "effect": estimate,
+            "95% interval": interval,
+            "population-averaged": _marginal(findings, one),
+            "width": "" if math.isnan(one.width_ratio) else _ratio(one.width_ratio, 2),
+            "sd/prior": "" if math.isnan(one.sd_ratio) else f"{one.sd_ratio:.2f}",
+            "verdict": "the answer" if prior is answer else one.verdict,
+        }
+        if not findings.logistic:
+            del row["population-averaged"]
+        rows.append(row)
+    return [list(rows[0]), *(list(row.values()) for row in rows)]
 
 
 def _marginal(findings: Findings, one: Effect) -> str:
-    moved = replace(one, mean=one.marginal_mean, lower=one.marginal_lower, upper=one.marginal_upper)
-    return "" if math.isnan(moved.mean) else estimates(findings, {"": moved})
+    marginal = Effect(mean=one.marginal_mean, lower=one.marginal_lower, upper=one.marginal_upper)
+    estimate, interval = figures(findings, marginal)
+    return f"{estimate} ({interval})" if estimate else ""
 
 
 def key(findings: Findings) -> Iterator[str]:
@@ -240,7 +240,7 @@ def key(findings: Findings) -> Iterator[str]:
         "lambda_max": "lambda_max: the largest eigenvalue of the covariates' Gram matrix.",
         "reml": "reml: the variances that fit best, taken as known.",
     }
-    rules = " ".join(prior.tau2 for prior in findings.priors)
+    rules = " ".join(map(str, findings.analysis.rules))
     yield " ".join(meaning for symbol, meaning in symbols.items() if symbol in rules)
 
 
@@ -252,7 +252,8 @@ def figures(findings: Findings, effect: Effect) -> tuple[str, str]:
     """The estimate and its interval, which for a logistic model are odds ratios."""
     if math.isnan(effect.mean):
         return "", ""
-    show, quarter = odds_ratio if findings.logistic else _rounded, (effect.upper - effect.lower) / 4
+    show = odds_ratio if findings.logistic else _rounded
+    quarter = (effect.upper - effect.lower) / 4  # about one sd
     mean, lower, upper = (show(x, quarter) for x in (effect.mean, effect.lower, effect.upper))
     return mean, f"{lower} to {upper}"
 

@@ -34,10 +34,14 @@ def report(findings: Findings, advice: Sequence[Advice]) -> str:
         brief(findings),
         _filled(key(findings), indent="  "),
         *(_filled([one.text]) + (f"\n  {one.code}" if one.code else "") for one in advice),
-        _filled([*(f"Warning: {text}" for text in warnings(findings)), CAVEAT]),
+        _filled(_limits(findings)),
         "\n".join([*findings.notes, used(findings)]),
     ]
     return "\n\n".join(parts)
+
+
+def _limits(findings: Findings) -> list[str]:
+    return [*(f"Warning: {text}" for text in warnings(findings)), CAVEAT]
 
 
 def _table(findings: Findings, term: Term) -> str:
@@ -65,7 +69,7 @@ def html(findings: Findings, advice: Sequence[Advice]) -> str:
         parts.append(f"<table>{_each('caption', [effect_label(findings, term)])}{body}</table>")
     parts.append(_each("small", [" ".join(key(findings))]))
     parts += [_each("p", [one.text]) + _each("pre", filter(None, [one.code])) for one in advice]
-    parts.append(_each("p", [*(f"Warning: {text}" for text in warnings(findings)), CAVEAT]))
+    parts.append(_each("p", _limits(findings)))
     parts.append(_each("small", [" ".join([*findings.shareable_notes, used(findings)])]))
     # These classes keep MathJax from reading a name with dollar signs as a formula.
     return '<div class="tex2jax_ignore mathjax_ignore">{}</div>'.format("\n".join(parts))

@@ -58,8 +58,8 @@ def build_design(samples: Table, covariates: Table, options: Options) -> Design:
     blank_named_genotypes(sides[1], variables, notes)
     ids = [sides[0].ids[row] for row in sides[0].rows]
     used = _complete_rows(variables, ids, notes)
-    _check_size(len(used), options.family)
-    if options.family == "binomial":
+    _check_size(len(used), options)
+    if options.logistic:
         variables[0] = _two_levels(variables[0], used)
 
     kinship = read_kinship(sides[1], used, notes)
@@ -118,18 +118,18 @@ def _complete_rows(variables: list[Variable], ids: list[str], notes: Notes) -> P
     return complete
 
 
-def _check_size(n: int, family: str) -> None:
-    limit = MAX_BINOMIAL_SAMPLES if family == "binomial" else MAX_SAMPLES
+def _check_size(n: int, options: Options) -> None:
+    limit = MAX_BINOMIAL_SAMPLES if options.logistic else MAX_SAMPLES
     if n > limit:
         raise InputError(
-            f"{n:,} samples are past the limit of {limit:,} for the {family} family. "
+            f"{n:,} samples are past the limit of {limit:,} for the {options.family} family. "
             "Take a subset, or use a mixed-model program made for large n."
         )
 
 
 def _two_levels(response: Variable, used: Positions) -> Variable:
     """The response of a logistic model, as a factor."""
-    factor = response if response.levels else response.as_factor()
+    factor = response.as_factor()
     if len(levels := factor.at(used).levels) != 2:
         raise InputError(
             f"--family binomial needs a response with two levels, and {response.name!r} has "
@@ -164,20 +164,23 @@ def _check_collinearity(
     """Refuse a standardised column of `data` that the earlier ones and the flat terms explain."""
     n = len(data)
     triangle = np.linalg.qr(data).R
-    for j in np.flatnonzero(np.abs(np.diag(triangle)) < _COLLINEAR * np.sqrt(n))[:1]:
-        weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
-        causes = [terms[i].name for i in np.flatnonzero(np.abs(weights) > _COLLINEAR)]
-        cause = listed([repr(name) for name in [*causes, *options.adjust]])
-        if j < len(terms) - 1:
-            raise InputError(
-                f"The column of interest {terms[j].name!r} is collinear with {cause}, so "
-                f"their effects cannot be told apart. {_collinearity_remedy(adjust)}"
-            )
-        if options.sigma2 is None and options.family == "gaussian":
-            raise InputError(
-                f"The response {terms[j].name!r} is an exact linear function of {cause}, "
-                "which leaves nothing from which to estimate sigma2."
-            )
+    explained = np.abs(np.diag(triangle)) < _COLLINEAR * np.sqrt(n)
+    if not explained.any():
+        return
+    j = int(explained.argmax())
+    weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
+    causes = [terms[i].name for i in np.flatnonzero(np.abs(weights) > _COLLINEAR)]
+    cause = listed([repr(name) for name in [*causes, *options.adjust]])
+    if j < len(terms) - 1:
+        raise InputError(
+            f"The column of interest {terms[j].name!r} is collinear with {cause}, so "
+            f"their effects cannot be told apart. {_collinearity_remedy(adjust)}"
+        )
+    if options.sigma2 is None and not options.logistic:
+        raise InputError(
+            f"The response {terms[j].name!r} is an exact linear function of {cause}, "
+            "which leaves nothing from which to estimate sigma2."
+        )
 
 
 def _collinearity_remedy(adjust: list[Variable]) -> str:

@@ -43,7 +43,8 @@ def read_kinship(side: Matched, used: Positions, notes: Notes) -> Array | None:
             f"{values[j, i]:g}. With the same ids on both sides, the table must be a symmetric "
             "kinship matrix. If it holds covariates, say where the ids are with --id."
         )
-    for i, j in np.argwhere(np.isnan(values))[:1]:
+    if np.isnan(values).any():
+        i, j = np.argwhere(np.isnan(values))[0]
         raise InputError(
             f"{table.place(rows[i], columns[j])} is missing or infinite. "
             "A kinship matrix needs every entry, in both of its triangles."

@@ -53,12 +53,7 @@ def match(
             [f"{ours.ids[row]} = {theirs.ids[link.rows[row]]}" for row in link.respelled],
         )
     for side, key, role in zip((ours, theirs), link.keys, _ROLES, strict=True):
-        for text, private in _omissions(side, key):
-            notes.add(text.format(side.table.source), private, shareable=text.format(role))
-        for text in side.table.notes:
-            notes.add(
-                text.replace("{}", side.table.source, 1), shareable=text.replace("{}", role, 1)
-            )
+        _note_table(side, key, role, notes)
     return ours, theirs
 
 
@@ -88,14 +83,20 @@ def _in_columns(table: Table, pairing: Pairing) -> Matched:
     )
 
 
-def _omissions(side: Matched, key: Key) -> list[tuple[str, Sequence[str]]]:
-    """Sentences on the rows that are left out, in which {} stands for the table."""
+def _note_table(side: Matched, key: Key, role: str, notes: Notes) -> None:
+    """The rows that are left out, and how the table was read."""
+
+    def note(text: str, private: Sequence[str] = ()) -> None:
+        """In `text`, {} stands for the table."""
+        with_path, with_role = (text.replace("{}", name, 1) for name in (side.table.source, role))
+        notes.add(with_path, private, shareable=with_role)
+
     paired = set(side.rows)
-    sentences: list[tuple[str, Sequence[str]]] = []
     if alone := [name for row, name in enumerate(side.ids) if name and row not in paired]:
-        sentences.append((f"Left out {counted(len(alone), 'unmatched id')}, only in {{}}", alone))
+        note(f"Left out {counted(len(alone), 'unmatched id')}, only in {{}}", alone)
     if not key.in_header and (blank := side.ids.count("") - len(key.summaries)):
-        sentences.append((f"Left out {counted(blank, 'row')} of {{}} with no id", ()))
+        note(f"Left out {counted(blank, 'row')} of {{}} with no id")
     if key.summaries:
-        sentences.append((f"Left out the row {listed(key.summaries)} at the foot of {{}}", ()))
-    return sentences
+        note(f"Left out the row {listed(key.summaries)} at the foot of {{}}")
+    for text in side.table.notes:
+        note(text)
