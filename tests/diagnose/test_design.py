@@ -191,8 +191,8 @@ def test_the_arrays_lead_back_to_the_datas_units(samples, covariates):
     found = design(samples, covariates, adjust="age,batch", scale=False)
     terms, named = [*found.interest, found.response], samples[["dose", "y"]]
     assert_allclose(found.standardised * [t.sd for t in terms] + [t.mean for t in terms], named)
-    assert_allclose(found.covariates + found.covariate_means, covariates)
-    assert_allclose(found.covariate_sds, covariates.std(ddof=0))
+    assert_allclose(found.covariates.values + found.covariates.means, covariates)
+    assert_allclose(found.covariates.sds, covariates.std(ddof=0))
     flat = pd.get_dummies(samples[["age", "batch"]], drop_first=True).astype(float)
     assert_allclose(found.adjusted, flat)
     flat["intercept"] = 1.0
@@ -286,7 +286,7 @@ def numbered(frame):
 def test_a_kinship_matrix(samples, kinship, change):
     found = design(*change(samples, kinship))
     assert_allclose(found.kinship, kinship, atol=1e-12)
-    assert found.covariates.shape == (30, 0)
+    assert found.covariates.values.shape == (30, 0)
 
 
 def test_a_kinship_matrix_is_cut_to_the_samples_used(samples, kinship):
@@ -331,12 +331,12 @@ def test_the_design_names_its_rows_and_columns(samples, covariates):
     found = design(put(samples, "s002", "y", np.nan)[::-1], covariates, adjust="batch,age")
     assert found.ids == tuple(samples.index[::-1].drop(["s002", "s007"]))
     assert [term.name for term in found.adjust] == ["batch=b", "batch=c", "age"]
-    assert_allclose(in_units(found), covariates.loc[list(found.ids), list(found.covariate_names)])
-    assert len(found.covariate_names) == 60
+    assert_allclose(in_units(found), covariates.loc[list(found.ids), list(found.covariates.names)])
+    assert len(found.covariates.names) == 60
 
 
 def in_units(found):
-    return found.covariates * found.covariate_sds + found.covariate_means
+    return found.covariates.values * found.covariates.sds + found.covariates.means
 
 
 def test_patients_stay_a_factor_when_one_loses_a_row(samples, covariates):
@@ -366,7 +366,7 @@ def test_minus_one_among_genotypes_is_missing(samples, genotypes, interest):
     genotypes["change"] = np.arange(30) - 1
     gappy = genotypes.mask(np.eye(30, 61, dtype=bool))
     found, expected = (design(samples, c, interest=interest) for c in (gappy.fillna(-1), gappy))
-    assert_allclose(found.covariates, expected.covariates)
+    assert_allclose(found.covariates.values, expected.covariates.values)
     assert_allclose(found.standardised, expected.standardised)
 
 

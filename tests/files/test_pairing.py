@@ -31,7 +31,7 @@ def assert_paired(found, n=N):
     rows = np.abs(y[:, None] - SAMPLES.y.to_numpy()).argmin(axis=1)
     assert len(set(rows)) == n
     np.testing.assert_allclose(
-        found.covariates * found.covariate_sds + found.covariate_means, C[rows], atol=1e-12
+        found.covariates.values * found.covariates.sds + found.covariates.means, C[rows], atol=1e-12
     )
 
 
@@ -182,7 +182,7 @@ def test_by_position_when_neither_has_ids(tables):
 def test_an_array_of_counts_has_no_ids():
     assert design(
         SAMPLES, RNG.permutation(N * P).reshape(N, P), transform="none"
-    ).covariates.shape == (N, P)
+    ).covariates.values.shape == (N, P)
 
 
 def test_an_index_follows_its_rows():
@@ -207,7 +207,7 @@ def test_files_with_no_ids_need_the_users_word(save):
 def test_counts_in_one_table_are_all_covariates():
     counts = pd.DataFrame(RNG.integers(0, 10**6, (N, 5)), TEXT, list("abcde"))
     both = counts.join(SAMPLES.set_axis(TEXT)).rename_axis("cow").reset_index()
-    assert design(both, both, transform="none").covariates.shape == (N, 5)
+    assert design(both, both, transform="none").covariates.values.shape == (N, 5)
 
 
 @pytest.mark.parametrize(

@@ -44,9 +44,8 @@ def arrays(samples, covariates, response, interest, **options):
     terms = [*design.interest, design.response]
     named = design.standardised * [t.sd for t in terms] + [t.mean for t in terms]
     step = -1 if samples.name == "pheno.txt" else 1
-    return np.hstack([named, design.covariates * design.covariate_sds + design.covariate_means])[
-        ::step
-    ]
+    C = design.covariates
+    return np.hstack([named, C.values * C.sds + C.means])[::step]
 
 
 def assert_rows(found, x, y, covariates=GENOTYPES, kept=slice(None)):

@@ -97,15 +97,8 @@ def growth(samples: object, covariates: object, **keywords: Unpack[Keywords]) ->
 
 def _subsets(design: Design) -> Iterator[Design]:
     """Of fewer covariates than the design has. A kinship matrix has none to take."""
-    whole = len(design.covariate_names)
+    whole = len(design.covariates.names)
     # Multiples of the golden ratio leave near-equal gaps, however few of them are taken.
     order = np.argsort((np.arange(whole) - whole // 2) * _GOLDEN % 1)
     for p in np.unique(np.geomspace(1, whole or 1, _STEPS).round().astype(int))[:-1]:
-        chosen = np.sort(order[:p])
-        yield replace(
-            design,
-            covariates=design.covariates[:, chosen],
-            covariate_names=tuple(design.covariate_names[j] for j in chosen),
-            covariate_means=design.covariate_means[chosen],
-            covariate_sds=design.covariate_sds[chosen],
-        )
+        yield replace(design, covariates=design.covariates.subset(np.sort(order[:p])))

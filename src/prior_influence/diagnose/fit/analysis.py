@@ -102,7 +102,7 @@ class Analysis(ABC):
     @property
     def p(self) -> int | None:
         """None for a kinship matrix."""
-        return self.design.covariates.shape[1] or None
+        return self.design.covariates.values.shape[1] or None
 
     @cached_property
     def units(self) -> Array:
@@ -112,7 +112,7 @@ class Analysis(ABC):
     @property
     def variance(self) -> float:
         """What turns σ² and τ_p² into the model's scale."""
-        return 1.0 if self.design.scaled else self.response_sd**2
+        return 1.0 if self.options.scale else self.response_sd**2
 
     @property
     def estimate(self) -> float:
@@ -128,7 +128,7 @@ class Analysis(ABC):
     def projected(self) -> Projected:
         design = self.design
         if design.kinship is None:
-            return project_columns(design.flat, design.standardised, design.covariates)
+            return project_columns(design.flat, design.standardised, design.covariates.values)
         projected = project_gram(design.flat, design.standardised, design.kinship.copy())
         if projected.negative > _INDEFINITE:
             raise InputError(
@@ -145,9 +145,9 @@ class Analysis(ABC):
             sds=np.array([term.sd for term in (*design.interest, design.response)]),
             adjusted=Z - Z.mean(axis=0),
             flat=design.flat,
-            covariates=design.covariates,
-            covariate_sds=design.covariate_sds,
-            scaled=design.scaled,
+            covariates=design.covariates.values,
+            covariate_sds=design.covariates.sds,
+            scaled=self.options.scale,
             rotated=self.projected.rotated,
             indicators=np.array([bool(term.levels) for term in (*design.interest, *design.adjust)]),
             kinship=design.kinship,
@@ -182,7 +182,7 @@ class Analysis(ABC):
 
     def effect_prior(self, tau2_r: float) -> Array | float:
         """The standardised τ_r², from that on the model's scale."""
-        return tau2_r if self.design.scaled else tau2_r / self.units**2
+        return tau2_r if self.options.scale else tau2_r / self.units**2
 
     def check_family(self) -> None:
         """Fail where the user's own model is likely to be logistic, and this one is not."""
@@ -204,12 +204,13 @@ class Analysis(ABC):
         return tuple(one for one in self.adjusted.confounders if one.probability >= _NAMED)
 
     def name_of(self, one: Confounder) -> str:
-        names = self.design.covariate_names
+        names = self.design.covariates.names
         return names[one.index] if one.kind == "column" else f"PC{one.index + 1}"
 
     def column_of(self, one: Confounder) -> Array:
         """With mean 0 and variance 1."""
-        column = self.design.covariates[:, one.index] if one.kind == "column" else one.direction
+        C = self.design.covariates.values
+        column = C[:, one.index] if one.kind == "column" else one.direction
         return column / column.std()
 
     def start(self, confounders: tuple[Confounder, ...] = ()) -> Start:

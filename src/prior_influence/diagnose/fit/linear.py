@@ -70,7 +70,8 @@ class Linear(Analysis):
 
     @cached_property
     def adjusted(self) -> Adjusted:
-        return adjusted(self.projected, self.design.covariates if self.p else None, self.sigma2)
+        C = self.design.covariates.values if self.p else None
+        return adjusted(self.projected, C, self.sigma2)
 
     @cached_property
     def unadjusted(self) -> Mixture:

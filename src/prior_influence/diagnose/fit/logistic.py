@@ -33,10 +33,10 @@ class Logistic(Analysis):
 
     @cached_property
     def _odds_ratios(self) -> OddsRatios:
-        X, C = self.design.standardised[:, :-1], self.design.covariates if self.p else None
-        y, projected = self.columns.events, self.projected
+        X, y = self.design.standardised[:, :-1], self.columns.events
+        C = self.design.covariates.values if self.p else None
         try:
-            return odds_ratios(y, X, projected, C)
+            return odds_ratios(y, X, self.projected, C)
         except (ValueError, ConvergenceError) as error:
             raise InputError(f"There is no odds ratio to report: {error}.") from None
 

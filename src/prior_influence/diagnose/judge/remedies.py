@@ -89,7 +89,7 @@ def covariate_sd(analysis: Analysis, tau2_p: float) -> float:
 
 def _response_sd(analysis: Analysis) -> float:
     """Users find a covariate's sd with the divisor n − 1, as R and pandas do."""
-    n, divided = analysis.n, analysis.design.scaled and analysis.p is not None
+    n, divided = analysis.n, analysis.options.scale and analysis.p is not None
     return analysis.response_sd * (math.sqrt(n / (n - 1)) if divided else 1)
 
 

@@ -75,7 +75,7 @@ def _give(findings: Findings) -> str:
 def _shrinkage(findings: Findings, sd: float, each: str) -> str:
     if findings.p is None:
         return f"the random effect a covariance of {sd**2:.3g} times the kinship matrix"
-    size = f"{sd:g} / sd(covariate)" if findings.analysis.design.scaled else f"{sd:g}"
+    size = f"{sd:g} / sd(covariate)" if findings.analysis.options.scale else f"{sd:g}"
     units = "log odds" if findings.logistic else "the data's own units"
     return f"{each} covariate's effect a normal prior with sd {size}, in {units}"
 

@@ -126,23 +126,24 @@ def script(findings: Findings, tool: str, found: Remedy, y: str, wide: Sequence[
 
 def bare_line(findings: Findings, tool: str, found: Remedy) -> tuple[str, str] | None:
     """What its names stand for, and the line, if the user's files are the table that was used."""
-    design, sd = findings.analysis.design, f"{found.sd:g}"
+    design = findings.analysis.design
     effects = [term.name for term in design.interest]
     # Each change to the data leaves a note, beside those on the pairing and on the event.
     changed = len(design.notes) > 1 + bool(design.response.levels)
     if changed or findings.p is None or findings.confounders_to_widen:
         return None
-    if any(n in _RESERVED or not _PLAIN.fullmatch(n) for n in (*effects, *design.covariate_names)):
+    if not all(map(_is_plain, [*effects, *design.covariates.names])):
         return None
 
+    sd, scaled = f"{found.sd:g}", findings.analysis.options.scale
     if tool in ("bambi", "sklearn"):
-        each = f"{sd} / covariates.std()" if design.scaled else f"dict.fromkeys(covariates, {sd})"
+        each = f"{sd} / covariates.std()" if scaled else f"dict.fromkeys(covariates, {sd})"
         sds = f"{{{_pairs(tool, effects, found)}, **({each})}}"
-        covariates = "covariates / covariates.std()" if design.scaled else "covariates"
+        covariates = "covariates / covariates.std()" if scaled else "covariates"
     else:
-        each = f"{sd} / sd(x)" if design.scaled else sd
+        each = f"{sd} / sd(x)" if scaled else sd
         sds = f"c({_pairs(tool, effects, found)}, sapply(covariates, function(x) {each}))"
-        covariates = "scale(covariates)" if design.scaled else "scale(covariates, scale = FALSE)"
+        covariates = "scale(covariates)" if scaled else "scale(covariates, scale = FALSE)"
     names = {
         "rstanarm": ", and they come last in the formula",
         "bglr": ", and `X` is the matrix of the columns of interest",
@@ -150,6 +151,10 @@ def bare_line(findings: Findings, tool: str, found: Remedy) -> tuple[str, str] |
     }
     meaning = f"`covariates` is their data frame{names.get(tool, '')}"
     return meaning, _line(findings, tool, found, sds, covariates)
+
+
+def _is_plain(name: str) -> bool:
+    return _PLAIN.fullmatch(name) is not None and name not in _RESERVED
 
 
 def _pairs(tool: str, names: Sequence[str], found: Remedy) -> str:

@@ -74,12 +74,12 @@ def _covariates(findings: Findings) -> tuple[Iterable[str], Array, float]:
 
     A kinship matrix gives columns with it as their product.
     """
-    design = findings.analysis.design
+    analysis, covariates = findings.analysis, findings.analysis.design.covariates
     if findings.p is None:
-        root = findings.analysis.root
+        root = analysis.root
         return (f"kinship {j + 1}" for j in range(root.shape[1])), root, 1
-    factor = math.sqrt(1 - 1 / findings.n) if design.scaled else 1  # users divide by n − 1
-    return design.covariate_names, design.covariates, factor
+    factor = math.sqrt(1 - 1 / findings.n) if analysis.options.scale else 1  # users divide by n − 1
+    return covariates.names, covariates.values, factor
 
 
 def _largest(columns: Array) -> Array:

@@ -223,7 +223,7 @@ def key(findings: Findings) -> Iterator[str]:
     if findings.p is None:
         what, columns = "what multiplies the kinship matrix", "the response"
     scale = f"with {columns} scaled to sd 1"
-    if not findings.analysis.design.scaled:
+    if not findings.analysis.options.scale:
         scale = "in the data's own units"
     if findings.logistic:
         scale = f"in log odds, {scale}" if findings.p else "in log odds"

@@ -27,14 +27,20 @@ _COUNTS_SHARE = 0.1  # of the columns must pass it, so that an age among genotyp
 
 @dataclass(frozen=True)
 class Covariates:
-    values: Array  # (n, p), centred and perhaps scaled
+    """The columns of C, with what leads back to the data's units."""
+
+    values: Array  # (n, p), centred, and with variance 1 if they are scaled
     names: list[str]
-    means: Array
-    sds: Array
+    means: Array  # (p,), in the data's units
+    sds: Array  # the same, with divisor n
 
     @classmethod
     def none(cls, n: int) -> Self:
         return cls(np.empty((n, 0)), [], np.empty(0), np.empty(0))
+
+    def subset(self, columns: Positions) -> "Covariates":
+        names = [self.names[j] for j in columns]
+        return Covariates(self.values[:, columns], names, self.means[columns], self.sds[columns])
 
 
 def is_constant(low: Array, high: Array) -> NDArray[np.bool_]:

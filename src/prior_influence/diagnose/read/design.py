@@ -38,12 +38,8 @@ class Design:
     ids: tuple[str, ...]  # of the samples used, one for each row. They must not be published
     adjusted: Array  # (n, q): the columns of `adjust`, in the data's units
     flat: Array  # (n, k): an orthonormal basis of Z, the intercept and those columns
-    standardised: Array  # (n, r + 1): [X y] with mean 0 and variance 1, whatever `scaled` says
-    scaled: bool  # whether the covariates have variance 1, or only mean 0
-    covariates: Array  # (n, p), with p = 0 if a kinship matrix was given
-    covariate_names: tuple[str, ...]  # (p,)
-    covariate_means: Array  # (p,), in the data's units
-    covariate_sds: Array  # (p,), the same, with divisor n
+    standardised: Array  # (n, r + 1): [X y] with mean 0 and variance 1, even under --no-scale
+    covariates: Covariates  # none, if a kinship matrix was given
     kinship: Array | None  # (n, n), centred on both sides. It stands for CC′/p
     notes: tuple[str, ...]
     shareable_notes: tuple[str, ...]  # the same, with no id and no path
@@ -91,11 +87,7 @@ def build_design(samples: Table, covariates: Table, options: Options) -> Design:
         adjusted=adjusted,
         flat=flat,
         standardised=standardised,
-        scaled=options.scale,
-        covariates=matrix.values,
-        covariate_names=tuple(matrix.names),
-        covariate_means=matrix.means,
-        covariate_sds=matrix.sds,
+        covariates=matrix,
         kinship=kinship,
         notes=notes.full,
         shareable_notes=notes.shareable,
