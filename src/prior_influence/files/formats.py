@@ -73,13 +73,9 @@ def _read_parquet(path: Path) -> Table:
     return read_frame(frame, str(path))
 
 
-def _read_bed(path: Path) -> Table:
+def _read_bed(path: Path, bim: Path, fam: Path) -> Table:
     with _reading(path, "a PLINK fileset"):
-        return plink.read_bed(*companions(path))
-
-
-def _read_kinship(path: Path) -> Table:
-    return plink.read_relationship(*companions(path))
+        return plink.read_bed(path, bim, fam)
 
 
 _VCF = _by_plink("a VCF", "--vcf {file} --double-id")
@@ -90,11 +86,12 @@ _REMAKE = (
 _FROM_PYTHON = "Load it in Python, and give diagnose the table or save it with pandas' to_csv."
 _FROM_R = "Load it in R, and save the table with write.csv."
 
-# Any other suffix means delimited text.
-_FORMATS: dict[str, Callable[[Path], Table] | _Unread] = {
+_COMPANIONS = {".bed": [".bim", ".fam"], ".rel": [".rel.id"], ".grm.bin": [".grm.id"]}
+# A reader takes the file and then its companions. Any other suffix means delimited text.
+_FORMATS: dict[str, Callable[..., Table] | _Unread] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], _read_spreadsheet),
     **dict.fromkeys([".parquet", ".pq"], _read_parquet),
-    **dict.fromkeys([".rel", ".grm.bin"], _read_kinship),
+    **dict.fromkeys([".rel", ".grm.bin"], plink.read_relationship),
     ".bed": _read_bed,
     ".fam": plink.read_fam,
     ".vcf": _VCF,
@@ -139,7 +136,7 @@ def read_table(data: object, name: str = "the table") -> Table:
     reader = _FORMATS.get(suffix, read_delimited)
     if not isinstance(reader, _Unread):
         try:
-            table = reader(path)
+            table = reader(path, *others)
         except ModuleNotFoundError as error:
             package = str(error.name).replace("_", "-")
             raise InputError(f"Reading {path} needs a package: pip install {package}") from None
@@ -160,9 +157,7 @@ def companions(path: str | os.PathLike[str]) -> list[Path]:
     """
     file = Path(path)
     stem, suffix = _split_suffix(file)
-    others = {".bed": [".bim", ".fam"], ".rel": [".rel.id"], ".grm.bin": [".grm.id"]}.get(
-        suffix, []
-    )
+    others = _COMPANIONS.get(suffix, [])
     if file.suffix.isupper():
         others = [other.upper() for other in others]
     return [file, *(Path(stem + other) for other in others)]

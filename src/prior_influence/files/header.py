@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from statistics import median_high
 from typing import NamedTuple
 
-from prior_influence.files.numerals import is_numeral, is_value, is_whole
+from prior_influence.files.numerals import is_numeral, is_value, is_whole, to_float
 
 __all__ = ["Header", "find_header", "same_form"]
 
@@ -78,7 +78,7 @@ def _is_data(row: Row, below: list[Row]) -> bool:
 
 def _could_be_names(cells: Row, below: Row) -> bool:
     """Whether numerals run as wavelengths do, or are all different as sample numbers are."""
-    numbers = [float(cell.replace(",", ".").replace("−", "-")) for cell in cells]
+    numbers = list(map(to_float, cells))
     if len(cells) < _FEW_CELLS:
         return numbers == list(range(len(cells)))
     steps = {a < b for a, b in pairwise(numbers) if a != b}

@@ -179,9 +179,8 @@ def find_candidates(
         if j in sure or _could_be_ids(cells, numbers=j in leading)
     ]
 
-    keys = [
-        Key.from_columns(table, plink[start:]) for start in range(len(plink))
-    ]  # FID with IID, and IID
+    # Of PLINK's columns, both FID with IID and IID alone.
+    keys = [Key.from_columns(table, plink[start:]) for start in range(len(plink))]
     is_array = table.in_memory and not table.has_header
     lead = -1 if plink or is_array else margin  # the first column after any row numbers
     for j, cells in zip(columns, table.peek(range(table.height), columns), strict=True):

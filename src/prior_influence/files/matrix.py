@@ -32,6 +32,6 @@ def read_matrix(path: str | os.PathLike[str]) -> Array:
     if table.samples_in_columns:
         table, rows, columns = table.transposed([""] * table.height), columns, rows
     values = table.numbers(rows, columns)
-    check_sizes(values, lambda i, j: table.place(rows[i], columns[j]))
+    check_sizes(values, table, rows, columns)
     blank_minus_nines(values, table)
     return values

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from prior_influence.errors import InputError
+from prior_influence.files.table import Indices, Table
 from prior_influence.model.arrays import Array
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "is_word",
     "mostly_numerals",
     "parse_numbers",
+    "to_float",
 ]
 
 LARGEST = 1e60  # sums of squares, times the largest τ_p², must stay finite
@@ -63,13 +65,18 @@ def mostly_numerals(cells: list[str]) -> bool:
     return 2 * sum(map(is_numeral, some)) > len(some)
 
 
-def check_sizes(values: Array, place: Callable[[int, int], str]) -> None:
-    """Refuse a value that cannot be squared, naming its `place` from its row and column."""
+def to_float(numeral: str) -> float:
+    return float(numeral.replace(",", ".").replace("−", "-"))
+
+
+def check_sizes(values: Array, table: Table, rows: Indices, columns: Indices) -> None:
+    """Refuse a value that cannot be squared, among those of these rows and columns."""
     if max(-np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)) > LARGEST:
         i, j = np.argwhere(np.abs(values) > LARGEST)[0]
         kind = "infinite" if np.isinf(values[i, j]) else "too large to square safely"
         raise InputError(
-            f"{place(i, j)}: {values[i, j]:g} is {kind}. Correct it, or write NA if it is missing."
+            f"{table.place(rows[i], columns[j])}: {values[i, j]:g} is {kind}. "
+            "Correct it, or write NA if it is missing."
         )
 
 
@@ -108,7 +115,7 @@ class NumberReader:
             elif not self.mark:
                 self.doubt = f"{self.place(row, column)}: the comma in {cell!r}"
         self.mark = self.mark or mark
-        return float(cell.replace(",", ".").replace("−", "-"))
+        return to_float(cell)
 
     def confirm(self) -> None:
         """Refuse what was read if nothing showed whether 1,234 is near 1 or near 1000."""

@@ -43,7 +43,8 @@ def pair(
     tables = samples, covariates
     found = _candidates(tables, variables)
     given = _given_keys(tables, ids)
-    ours, theirs = ([key] if key else side.keys for key, side in zip(given, found, strict=True))
+    ours = [given[0]] if given[0] else found[0].keys
+    theirs = [given[1]] if given[1] else found[1].keys
 
     header = [Key.from_header(covariates)] if covariates.has_header or covariates.labels else []
     if len(id_columns(samples)) < 2 and (iids := traw_iids(covariates)):
@@ -192,13 +193,10 @@ def _mirrors(down: Link, across: Link, labels: set[int]) -> bool:
 
 def _is_safe(link: Link, found: list[Candidates]) -> bool:
     """Whether the link is no matter of chance, nor of row numbers in a table that has ids."""
+    both_have_ids = all(side.likeliest for side in found)
     for key, side in zip(link.keys, found, strict=True):
         # Unless they count the rows, R's row names may be ids, beside others that the table has.
-        if (
-            key is side.row_numbers
-            and side.likeliest
-            and (key.counts_rows or all(s.likeliest for s in found))
-        ):
+        if key is side.row_numbers and side.likeliest and (key.counts_rows or both_have_ids):
             return False
     return not link.may_be_chance
 
@@ -245,15 +243,6 @@ def _repeated_ids(link: Link, tables: tuple[Table, Table]) -> InputError:
 
 def _no_reading(doubtful: Link | None, found: list[Candidates]) -> InputError:
     tables, has_ids = [side.table for side in found], any(side.likeliest for side in found)
-    holds = [
-        f"{side.table.source} has {counted(side.table.height, 'row')} and "
-        + (
-            f"the ids {listed(list(key.rows), 3)} ({key.place})"
-            if (key := side.likeliest)
-            else "no ids"
-        )
-        for side in found
-    ]
     remedy = "Give both the same ids, or name their columns with --id."
     if doubtful and (has_ids or not doubtful.by_position):
         remedy = (
@@ -266,7 +255,14 @@ def _no_reading(doubtful: Link | None, found: list[Candidates]) -> InputError:
         remedy += " To pair rows by position, drop the ids, as reset_index(drop=True) does."
     elif tables[0].height == tables[1].height and not all(side.likeliest for side in found):
         remedy = f"Add ids, or give --id {INDEX} if the rows are in one order."
-    return InputError(f"No id is in both tables: {holds[0]}, and {holds[1]}. {remedy}")
+    ours, theirs = map(_contents, found)
+    return InputError(f"No id is in both tables: {ours}, and {theirs}. {remedy}")
+
+
+def _contents(side: Candidates) -> str:
+    key = side.likeliest
+    ids = f"the ids {listed(list(key.rows), 3)} ({key.place})" if key else "no ids"
+    return f"{side.table.source} has {counted(side.table.height, 'row')} and {ids}"
 
 
 def _option(link: Link) -> str:

@@ -60,7 +60,7 @@ def read_covariates(
         notes.add(f"Read -9 as missing in {counted(count, 'value')} of the covariates")
     low, high = _extremes(values)
     if (np.fmax(-low, high) > LARGEST).any():
-        check_sizes(values, lambda i, j: table.place(rows[i], columns[j]))
+        check_sizes(values, table, rows, columns)
     if _minus_one_is_missing(values, low, high):
         codes = (values == -1) & (low == -1) & (high <= 2)
         values[codes] = np.nan

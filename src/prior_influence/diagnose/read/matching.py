@@ -34,7 +34,10 @@ def match(
     pairing = pair(samples, covariates, ids, variables)
     link = pairing.link
     ours = Matched(samples, list(link.rows), link.ours.ids, link.ours.columns)
-    theirs = (_in_columns if link.theirs.in_header else _in_rows)(covariates, pairing)
+    if link.theirs.in_header:
+        theirs = _in_columns(covariates, pairing)
+    else:
+        theirs = _in_rows(covariates, pairing)
 
     count = counted(len(link.rows), "sample")
     if link.by_position:
@@ -78,9 +81,8 @@ def _in_columns(table: Table, pairing: Pairing) -> Matched:
     names = key.ids if key else [f"covariate {row + 1}" for row in range(table.height)]
     unused = {*pairing.labels, *(key.columns if key else ())} - paired
     ids = ["" if j in unused else name for j, name in enumerate(pairing.link.theirs.ids)]
-    return Matched(
-        table.transposed(names), rows, ids, {j for j, name in enumerate(names) if not name}
-    )
+    unnamed = {j for j, name in enumerate(names) if not name}
+    return Matched(table.transposed(names), rows, ids, labels=unnamed)
 
 
 def _note_table(side: Matched, key: Key, role: str, notes: Notes) -> None:

@@ -101,17 +101,7 @@ def read_variables(
         variables.append(variable.as_factor() if location in factors else variable)
     for reader in readers:
         reader.confirm()
-
-    for position, variable in enumerate(variables):
-        # To PLINK, what is adjusted for or stands among the covariates is no phenotype.
-        of_interest = 0 < position <= len(options.interest)
-        phenotype = position == 0 or (of_interest and variable.name not in sides[1].table.names)
-        table, column = sides[variable.location.side].table, variable.location.column
-        is_plain = not variable.levels and not variable.declared
-        if is_plain and zero_is_missing(table, column, phenotype=phenotype):
-            if position > 0 and variable.name.upper() != "SEX":
-                _check_zeros_are_few(variable)
-            _blank_zeros(variable, notes)
+    _blank_plinks_zeros(variables, len(options.interest), sides, notes)
     return variables
 
 
@@ -174,10 +164,27 @@ def _numbers(
     values = np.array(
         [reader.read(cell, row, column) for cell, row in zip(cells, rows, strict=True)]
     )
-    check_sizes(values[:, None], lambda i, _: table.place(rows[i], column))
+    check_sizes(values[:, None], table, rows, [column])
     if count := blank_minus_nines(values[:, None], table):
         notes.add(f"Read -9 as missing in {counted(count, 'value')} of {table.names[column]}")
     return values
+
+
+def _blank_plinks_zeros(
+    variables: list[Variable], of_interest: int, sides: tuple[Matched, Matched], notes: Notes
+) -> None:
+    """Write NaN for each 0 that means unknown to PLINK, unless the user said how to read it."""
+    for position, variable in enumerate(variables):
+        if variable.levels or variable.declared:
+            continue
+        is_response = position == 0
+        # To PLINK, what is adjusted for or stands among the covariates is no phenotype.
+        is_trait = position <= of_interest and variable.name not in sides[1].table.names
+        side, column = variable.location
+        if zero_is_missing(sides[side].table, column, phenotype=is_response or is_trait):
+            if not is_response and variable.name.upper() != "SEX":
+                _check_zeros_are_few(variable)
+            _blank_zeros(variable, notes)
 
 
 def _check_zeros_are_few(variable: Variable) -> None:
