@@ -2,6 +2,8 @@
 
 import re
 import runpy
+import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,9 @@ from sklearn.linear_model import BayesianRidge
 
 from prior_influence.cli import main
 from prior_influence.diagnose import diagnose
+from prior_influence.diagnose.fit.linear import Linear
+from prior_influence.diagnose.present.export import write_new
+from prior_influence.errors import InputError
 
 ASK = {"response": "y", "interest": "dose"}
 
@@ -39,6 +44,13 @@ def test_a_script_gives_the_confounder_a_wide_prior(confounded, tmp_path, monkey
     np.testing.assert_allclose(said, printed, atol=1e-3)
     assert printed[0, 0] == pytest.approx(answer.mean, abs=0.3 * answer.sd)
     assert pd.read_csv("data.csv").filter(regex="_g7$").columns.tolist() == ["u_g7"]
+
+
+def test_the_scripts_and_the_advice_share_one_fit(confounded, tmp_path):
+    spy = mock.patch.object(Linear, "_fit_start", autospec=True, side_effect=Linear._fit_start)
+    with spy as fit:
+        assert diagnose(*confounded, **ASK, prior="bambi", export=tmp_path).advice
+    assert fit.call_count == 1
 
 
 def test_the_table_is_the_one_that_was_used(samples, covariates, tmp_path):
@@ -87,6 +99,33 @@ def test_no_file_is_replaced(files, tmp_path, capsys):
     assert "brms.R exists" in capsys.readouterr().err
     assert (folder / "brms.R").read_text() == "mine"
     assert not (folder / "data.csv").exists()
+
+
+@pytest.mark.parametrize("text", ["a\n", "a\nc\n", "a\nb\nc\n"])
+def test_a_file_that_only_starts_alike_is_a_different_file(tmp_path, text):
+    (tmp_path / "data.csv").write_text(text)
+    with pytest.raises(InputError, match="would be replaced"):
+        write_new(tmp_path, {"data.csv": ["a\n", "b\n"]})
+
+
+def test_an_interrupted_table_is_not_left_behind(tmp_path):
+    def lines():
+        yield "a\n"
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_new(tmp_path, {"data.csv": lines()})
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_table_is_written_with_no_copy_of_the_covariates(simulate, tmp_path):
+    samples, covariates = simulate(n=200, p=1500)
+    result = diagnose(samples, covariates, **ASK)
+    tracemalloc.start()
+    result.export(tmp_path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < covariates.to_numpy().nbytes
 
 
 @pytest.mark.parametrize("scale", [True, False])

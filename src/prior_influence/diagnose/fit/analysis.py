@@ -7,7 +7,7 @@ get are on the model's scale, which is that one too unless they asked for no sca
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -50,6 +50,7 @@ class Analysis(ABC):
 
     design: Design
     options: Options
+    _starts: dict[tuple[Confounder, ...], Start] = field(default_factory=dict, init=False)
 
     factors: ClassVar[tuple[float, ...]]  # on the estimate of τ_p²: where to look for a fine one
 
@@ -83,6 +84,10 @@ class Analysis(ABC):
     def under(self, prior: NamedPrior) -> Inference: ...
 
     @abstractmethod
+    def _fit_start(self, confounders: Array) -> Start:
+        """Estimate the variances beside these columns."""
+
+    @abstractmethod
     def wide_sds(self, tau2_p: float, start: Start) -> Array:
         """Prior sds for the standardised [X Z confounders], which leave them to the data."""
 
@@ -97,7 +102,7 @@ class Analysis(ABC):
     @property
     def p(self) -> int | None:
         """None for a kinship matrix."""
-        return self.design.covariates.shape[1] or None
+        return self.design.covariates.values.shape[1] or None
 
     @cached_property
     def units(self) -> Array:
@@ -107,7 +112,7 @@ class Analysis(ABC):
     @property
     def variance(self) -> float:
         """What turns σ² and τ_p² into the model's scale."""
-        return 1.0 if self.design.scaled else self.response_sd**2
+        return 1.0 if self.options.scale else self.response_sd**2
 
     @property
     def estimate(self) -> float:
@@ -123,7 +128,7 @@ class Analysis(ABC):
     def projected(self) -> Projected:
         design = self.design
         if design.kinship is None:
-            return project_columns(design.flat, design.standardised, design.covariates)
+            return project_columns(design.flat, design.standardised, design.covariates.values)
         projected = project_gram(design.flat, design.standardised, design.kinship.copy())
         if projected.negative > _INDEFINITE:
             raise InputError(
@@ -135,17 +140,16 @@ class Analysis(ABC):
     @cached_property
     def columns(self) -> Columns:
         design, Z = self.design, self.design.adjusted
-        levels = [bool(term.levels) for term in design.interest]
         return Columns(
             standardised=design.standardised,
             sds=np.array([term.sd for term in (*design.interest, design.response)]),
             adjusted=Z - Z.mean(axis=0),
             flat=design.flat,
-            covariates=design.covariates,
-            covariate_sds=design.covariate_sds,
-            scaled=design.scaled,
+            covariates=design.covariates.values,
+            covariate_sds=design.covariates.sds,
+            scaled=self.options.scale,
             rotated=self.projected.rotated,
-            indicators=np.array(levels + ["=" in name for name in design.adjusted_names]),
+            indicators=np.array([bool(term.levels) for term in (*design.interest, *design.adjust)]),
             kinship=design.kinship,
         )
 
@@ -160,9 +164,12 @@ class Analysis(ABC):
         """Those to judge, which are some common ones if nothing was named."""
         if self.options.names_priors:
             return self.options.rules
-        # Beside a kinship matrix, the rule 1 would only repeat 1/p.
-        idle = ("1" if self.p is None else "", "reml" if self.options.family == "binomial" else "")
-        return tuple(TauRule.parse(rule) for rule in DEFAULT_RULES if rule not in idle)
+        rules = list(DEFAULT_RULES)
+        if self.p is None:
+            rules.remove("1")  # beside a kinship matrix, it would only repeat 1/p
+        if self.options.logistic:
+            rules.remove("reml")
+        return tuple(map(TauRule.parse, rules))
 
     def value_of(self, rule: TauRule) -> float:
         """τ_p² under a rule that the response has no say in."""
@@ -175,13 +182,12 @@ class Analysis(ABC):
 
     def effect_prior(self, tau2_r: float) -> Array | float:
         """The standardised τ_r², from that on the model's scale."""
-        return tau2_r if self.design.scaled else tau2_r / self.units**2
+        return tau2_r if self.options.scale else tau2_r / self.units**2
 
     def check_family(self) -> None:
         """Fail where the user's own model is likely to be logistic, and this one is not."""
-        options, response = self.options, self.design.response
-        as_numbers = response.column.casefold() in map(str.casefold, options.numeric)
-        if response.is_binary and options.family == "gaussian" and not as_numbers:
+        response = self.design.response
+        if response.is_binary and not self.options.logistic and not response.declared_numeric:
             raise Failure(
                 "for a response with two levels it is on the logit or probit scale "
                 "(give --family binomial)"
@@ -198,17 +204,21 @@ class Analysis(ABC):
         return tuple(one for one in self.adjusted.confounders if one.probability >= _NAMED)
 
     def name_of(self, one: Confounder) -> str:
-        names = self.design.covariate_names
+        names = self.design.covariates.names
         return names[one.index] if one.kind == "column" else f"PC{one.index + 1}"
 
     def column_of(self, one: Confounder) -> Array:
         """With mean 0 and variance 1."""
-        column = self.design.covariates[:, one.index] if one.kind == "column" else one.direction
+        C = self.design.covariates.values
+        column = C[:, one.index] if one.kind == "column" else one.direction
         return column / column.std()
 
     def start(self, confounders: tuple[Confounder, ...] = ()) -> Start:
-        columns = np.reshape([self.column_of(one) for one in confounders], (-1, self.n)).T
-        return Start(columns, self.estimate)
+        """It is fitted once, since the advice for every tool starts from it."""
+        if confounders not in self._starts:
+            columns = np.reshape([self.column_of(one) for one in confounders], (-1, self.n)).T
+            self._starts[confounders] = self._fit_start(columns)
+        return self._starts[confounders]
 
     def cautions(self) -> Iterator[str]:
         """What limits the answer, in words that hold no path and no sample's id."""

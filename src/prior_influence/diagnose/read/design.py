@@ -8,13 +8,12 @@ from prior_influence.diagnose.options import Options
 from prior_influence.diagnose.read.covariates import (
     Covariates,
     blank_named_genotypes,
-    is_constant,
     read_covariates,
 )
 from prior_influence.diagnose.read.kinship import read_kinship, refuse_pairs
 from prior_influence.diagnose.read.matching import match
 from prior_influence.diagnose.read.notes import Notes
-from prior_influence.diagnose.read.terms import Term, code_terms
+from prior_influence.diagnose.read.terms import Term, code_adjusted, code_terms
 from prior_influence.diagnose.read.variables import Variable, read_variables
 from prior_influence.errors import InputError
 from prior_influence.files.table import Positions, Table
@@ -35,16 +34,12 @@ class Design:
 
     response: Term
     interest: tuple[Term, ...]  # one for each effect
+    adjust: tuple[Term, ...]  # one for each number, and for each later level of a factor
     ids: tuple[str, ...]  # of the samples used, one for each row. They must not be published
-    adjusted: Array  # (n, q), in the data's units. A factor has 0 and 1 for each later level
-    adjusted_names: tuple[str, ...]  # (q,): `column`, or `column=level` for a factor
+    adjusted: Array  # (n, q): the columns of `adjust`, in the data's units
     flat: Array  # (n, k): an orthonormal basis of Z, the intercept and those columns
-    standardised: Array  # (n, r + 1): [X y] with mean 0 and variance 1, whatever `scaled` says
-    scaled: bool  # whether the covariates have variance 1, or only mean 0
-    covariates: Array  # (n, p), with p = 0 if a kinship matrix was given
-    covariate_names: tuple[str, ...]  # (p,)
-    covariate_means: Array  # (p,), in the data's units
-    covariate_sds: Array  # (p,), the same, with divisor n
+    standardised: Array  # (n, r + 1): [X y] with mean 0 and variance 1, even under --no-scale
+    covariates: Covariates  # none, if a kinship matrix was given
     kinship: Array | None  # (n, n), centred on both sides. It stands for CC′/p
     notes: tuple[str, ...]
     shareable_notes: tuple[str, ...]  # the same, with no id and no path
@@ -59,8 +54,8 @@ def build_design(samples: Table, covariates: Table, options: Options) -> Design:
     blank_named_genotypes(sides[1], variables, notes)
     ids = [sides[0].ids[row] for row in sides[0].rows]
     used = _complete_rows(variables, ids, notes)
-    _check_size(len(used), options.family)
-    if options.family == "binomial":
+    _check_size(len(used), options)
+    if options.logistic:
         variables[0] = _two_levels(variables[0], used)
 
     kinship = read_kinship(sides[1], used, notes)
@@ -79,7 +74,7 @@ def build_design(samples: Table, covariates: Table, options: Options) -> Design:
         for variable in variables[first_adjusted:]
     ]
     terms, standardised = code_terms(response, interest, options.baseline, notes)
-    adjusted_names, adjusted = _adjust_columns(len(used), adjust, notes)
+    adjust_terms, adjusted = code_adjusted(len(used), adjust, notes)
     flat = _flat_basis(adjusted)
     _check_rows(flat, len(terms) - 1, adjust)
     _check_collinearity(standardised - flat @ (flat.T @ standardised), terms, adjust, options)
@@ -87,16 +82,12 @@ def build_design(samples: Table, covariates: Table, options: Options) -> Design:
     return Design(
         response=terms[-1],
         interest=tuple(terms[:-1]),
+        adjust=tuple(adjust_terms),
         ids=tuple(ids[i] for i in used),
         adjusted=adjusted,
-        adjusted_names=adjusted_names,
         flat=flat,
         standardised=standardised,
-        scaled=options.scale,
-        covariates=matrix.values,
-        covariate_names=tuple(matrix.names),
-        covariate_means=matrix.means,
-        covariate_sds=matrix.sds,
+        covariates=matrix,
         kinship=kinship,
         notes=notes.full,
         shareable_notes=notes.shareable,
@@ -119,45 +110,24 @@ def _complete_rows(variables: list[Variable], ids: list[str], notes: Notes) -> P
     return complete
 
 
-def _check_size(n: int, family: str) -> None:
-    limit = MAX_BINOMIAL_SAMPLES if family == "binomial" else MAX_SAMPLES
+def _check_size(n: int, options: Options) -> None:
+    limit = MAX_BINOMIAL_SAMPLES if options.logistic else MAX_SAMPLES
     if n > limit:
         raise InputError(
-            f"{n:,} samples are past the limit of {limit:,} for the {family} family. "
+            f"{n:,} samples are past the limit of {limit:,} for the {options.family} family. "
             "Take a subset, or use a mixed-model program made for large n."
         )
 
 
 def _two_levels(response: Variable, used: Positions) -> Variable:
     """The response of a logistic model, as a factor."""
-    factor = response if response.levels else response.as_factor()
+    factor = response.as_factor()
     if len(levels := factor.at(used).levels) != 2:
         raise InputError(
             f"--family binomial needs a response with two levels, and {response.name!r} has "
             f"{counted(len(levels), 'value')}: {listed(levels)}."
         )
     return factor
-
-
-def _adjust_columns(n: int, adjust: list[Variable], notes: Notes) -> tuple[tuple[str, ...], Array]:
-    names: list[str] = []
-    columns: list[Array] = [np.empty((n, 0))]
-    described = []
-    for variable in adjust:
-        values = variable.values[:, None]
-        if is_constant(values.min(), values.max()):
-            described.append(f"{variable.name} (constant)")
-        elif variable.levels:
-            names += [f"{variable.name}={level}" for level in variable.levels[1:]]
-            columns.append((values == np.arange(1, len(variable.levels))).astype(float))
-            described.append(f"{variable.name} (a factor with {len(variable.levels)} levels)")
-        else:
-            names.append(variable.name)
-            columns.append(values)
-            described.append(f"{variable.name} (a number, not a factor)")
-    if adjust:
-        notes.add(f"Adjusted for {listed(described, 20)}")
-    return tuple(names), np.hstack(columns)
 
 
 def _flat_basis(adjusted: Array) -> Array:
@@ -186,20 +156,23 @@ def _check_collinearity(
     """Refuse a standardised column of `data` that the earlier ones and the flat terms explain."""
     n = len(data)
     triangle = np.linalg.qr(data).R
-    for j in np.flatnonzero(np.abs(np.diag(triangle)) < _COLLINEAR * np.sqrt(n))[:1]:
-        weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
-        causes = [terms[i].name for i in np.flatnonzero(np.abs(weights) > _COLLINEAR)]
-        cause = listed([repr(name) for name in [*causes, *options.adjust]])
-        if j < len(terms) - 1:
-            raise InputError(
-                f"The column of interest {terms[j].name!r} is collinear with {cause}, so "
-                f"their effects cannot be told apart. {_collinearity_remedy(adjust)}"
-            )
-        if options.sigma2 is None and options.family == "gaussian":
-            raise InputError(
-                f"The response {terms[j].name!r} is an exact linear function of {cause}, "
-                "which leaves nothing from which to estimate sigma2."
-            )
+    explained = np.abs(np.diag(triangle)) < _COLLINEAR * np.sqrt(n)
+    if not explained.any():
+        return
+    j = int(explained.argmax())
+    weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
+    causes = [terms[i].name for i in np.flatnonzero(np.abs(weights) > _COLLINEAR)]
+    cause = listed([repr(name) for name in [*causes, *options.adjust]])
+    if j < len(terms) - 1:
+        raise InputError(
+            f"The column of interest {terms[j].name!r} is collinear with {cause}, so "
+            f"their effects cannot be told apart. {_collinearity_remedy(adjust)}"
+        )
+    if options.sigma2 is None and not options.logistic:
+        raise InputError(
+            f"The response {terms[j].name!r} is an exact linear function of {cause}, "
+            "which leaves nothing from which to estimate sigma2."
+        )
 
 
 def _collinearity_remedy(adjust: list[Variable]) -> str:
