@@ -24,7 +24,7 @@ FLOW = [
 ]
 ALLOWED = {part: FLOW[:k] for k, part in enumerate(FLOW)} | {
     "model": [],
-    "diagnose": ["errors", "wording", "files", "style", "model", "config", "methods"],
+    "diagnose": ["errors", "wording", "digests", "files", "style", "model", "config", "methods"],
     "pipeline": [*FLOW, "diagnose"],
     "folders": ["errors", "pipeline"],
     "template": ["plugins"],

@@ -458,8 +458,9 @@ def test_the_binomial_family_refuses_before_it_reads_the_covariates(simulate):
         design(samples[1:], covariates, family="binomial")
 
 
+@pytest.mark.parametrize("more", [{}, {"variants": 500}], ids=["alone", "with a count"])
 @pytest.mark.parametrize("offset", [0, -1], ids=["diagonal", "no diagonal"])
-def test_a_list_of_pairs_is_refused(samples, kinship, offset):
+def test_a_list_of_pairs_is_refused(samples, kinship, offset, more):
     pairs = kinship.where(np.tri(30, k=offset, dtype=bool)).stack().dropna()
     with pytest.raises(InputError, match="list of pairs"):
-        design(samples, pairs.rename_axis(["a", "b"]).to_frame("kinship"))
+        design(samples, pairs.rename_axis(["a", "b"]).to_frame("kinship").assign(**more))

@@ -20,8 +20,16 @@ KEYS = (
 )
 _OF_SUMMARIES = ("metric", "mean", "mcse", "median", "q05", "q95", "replicates")
 _OF_CLAIMS = (
-    *("claim", "source", "p_min", "p_max", "quantity"),
-    *("predicted", "measured", "tolerance", "verdict", "note"),
+    "claim",
+    "source",
+    "p_min",
+    "p_max",
+    "quantity",
+    "predicted",
+    "measured",
+    "tolerance",
+    "verdict",
+    "note",
 )
 
 

@@ -81,7 +81,7 @@ def _read_bed(path: Path, bim: Path, fam: Path) -> Table:
 _VCF = _by_plink("a VCF", "--vcf {file} --double-id")
 _REMAKE = (
     "Make it again from your genotypes.bed, and give kinship.grm.bin: "
-    f"plink --bfile genotypes --make-grm-bin --out kinship {_ANY_SPECIES}"
+    "plink --bfile genotypes --make-grm-bin --out kinship --allow-extra-chr"
 )
 _FROM_PYTHON = "Load it in Python, and give diagnose the table or save it with pandas' to_csv."
 _FROM_R = "Load it in R, and save the table with write.csv."

@@ -102,9 +102,10 @@ class Columns:
         """Of the columns of [X Z C], in the data's units."""
         return np.concatenate([self.sds[:-1], self.adjusted.std(axis=0), self.covariate_sds])
 
-    def nuisance(self, scaled: bool) -> Array:
-        """[Z C], either standardised or in the data's units."""
-        columns, q = np.hstack([self.adjusted, self.covariates]), self.adjusted.shape[1]
+    def nuisance(self, scaled: bool, *first: Array) -> Array:
+        """A copy of [Z C] after any `first` columns, standardised or in the data's units."""
+        columns = np.column_stack([*first, self.adjusted, self.covariates])
+        q = len(first) + self.adjusted.shape[1]
         if scaled:
             columns /= np.sqrt(np.einsum("ij,ij->j", columns, columns) / self.n)
         elif self.scaled:
@@ -166,7 +167,8 @@ class Tool(WithIntercept):
     def logistic(self, columns: Columns) -> Inference:
         named = len(columns.indicators)
         sds, rest = np.split(self.logistic_sds(columns), [named])
-        root = columns.nuisance(scaled=True)[:, columns.adjusted.shape[1] :] * rest
+        root = columns.nuisance(scaled=True)[:, columns.adjusted.shape[1] :]
+        root *= rest
         found = columns.logistic(sds**2, self.intercept_sd or math.inf, root @ root.T)
         return replace(found, tau2_p=columns.equivalent(float(np.mean(rest**2))))
 
@@ -307,7 +309,7 @@ class Bglr(Tool):
 class BayesianRidge(Tool):
     def linear(self, columns: Columns) -> Inference:
         *X, y = (columns.standardised * columns.sds).T
-        sigma2, variance = maximise_evidence(y, np.column_stack([*X, columns.nuisance(False)]))
+        sigma2, variance = maximise_evidence(y, columns.nuisance(False, *X))
         noise = Noise.known(sigma2 / columns.sds[-1] ** 2)
         return columns.shrink_all(noise, variance, scaled=False)
 

@@ -16,6 +16,7 @@ from prior_influence.diagnose.judge.findings import Findings
 from prior_influence.diagnose.judge.remedies import Remedy, remedy
 from prior_influence.diagnose.present.code import SCRIPTS, script
 from prior_influence.diagnose.read.terms import exported_names, term_names
+from prior_influence.digests import whole
 from prior_influence.errors import InputError
 from prior_influence.methods.tools import TOOLS
 from prior_influence.model.arrays import Array
@@ -114,9 +115,9 @@ def write_new(folder: str | os.PathLike[str], texts: Mapping[str, Iterable[str]]
         for path, pieces in files.items():
             if path not in new and not _holds(path, pieces):
                 raise InputError(f"{path} exists, and would be replaced. Choose another folder.")
-        Path(folder).mkdir(parents=True, exist_ok=True)
         for path in new:
-            _write(path, files[path])
+            with whole(path) as partial, partial.open("wb") as file:
+                file.writelines(files[path])
     except OSError as error:
         raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None
     return list(files)
@@ -127,12 +128,3 @@ def _holds(path: Path, pieces: Iterable[bytes]) -> bool:
         return False
     with path.open("rb") as file:
         return all(file.read(len(piece)) == piece for piece in pieces) and not file.read(1)
-
-
-def _write(path: Path, pieces: Iterable[bytes]) -> None:
-    try:
-        with path.open("wb") as file:
-            file.writelines(pieces)
-    except BaseException:
-        path.unlink(missing_ok=True)  # or a table that lacks some rows would pass for the whole
-        raise

@@ -16,7 +16,7 @@ __all__ = ["read_kinship", "refuse_pairs"]
 _ROUNDING = 1e-5  # of the largest entry, as in a file that keeps six digits
 _ROUGH = 0.1  # mirror images this close, against the entries' spread, are no accident
 _FEWEST_ROWS, _SPARE_COLUMNS = 8, 3
-_PAIR_COLUMNS = 3  # two ids and their kinship
+_PAIR_COLUMNS = (3, 4)  # two ids and their kinship, and from PLINK a count of variants
 
 
 def read_kinship(side: Matched, used: Positions, notes: Notes) -> Array | None:
@@ -64,7 +64,7 @@ def read_kinship(side: Matched, used: Positions, notes: Notes) -> Array | None:
 
 def refuse_pairs(table: Table) -> None:
     """Refuse a kinship matrix that is saved with a row for each pair of samples."""
-    if len(table.names) != _PAIR_COLUMNS:
+    if len(table.names) not in _PAIR_COLUMNS:
         return
     pairs = {*zip(*table.peek(range(table.height), [0, 1]), strict=True)}
     n = len({name for pair in pairs for name in pair})
