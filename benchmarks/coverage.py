@@ -156,9 +156,12 @@ def beside_peers(name: str, matrix: np.ndarray) -> None:
         fit(*next(studies(matrix[:, :20], "x random", 1)))
     truths = ["x random", "PC4", *COLUMNS]
     seconds = compare(name, matrix[:80, :1000], QUICK | peers, truths, PEER_RESPONSES)
+    # There each fit of ours follows a peer's, which has emptied the processor's caches.
+    alone = compare(name, matrix[:80, :1000], {"adjusted": by_adjusted}, truths, PEER_RESPONSES)
     for peer in peers:
-        work = f"the adjusted posterior, against {peer}"
-        faster(work, seconds["adjusted"], seconds[peer], PEERS[peer][1])
+        for how, ours in [("between peers", seconds), ("in a loop", alone)]:
+            work = f"the adjusted posterior {how}, against {peer}"
+            faster(work, ours["adjusted"], seconds[peer], PEERS[peer][1])
 
 
 def many_samples(n: int = 2000, p: int = 10_000) -> None:

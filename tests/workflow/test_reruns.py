@@ -145,7 +145,7 @@ def test_more_replicates_keep_the_finished_chunks(grid):
 
 @pytest.mark.parametrize(
     ("replicates", "sizes"),
-    [(10, [10]), (14, [7, 7]), (29, [10, 10, 5, 4]), (34, [10, 10, 7, 7]), (40, [10, 10, 10, 10])],
+    [(10, [10]), (14, [7, 7]), (29, [15, 14]), (34, [10, 10, 7, 7]), (41, [10, 10, 11, 10])],
 )
 def test_jobs_come_in_like_pairs_and_fit_each_replicate_once(grid, replicates, sizes):
     slow = grid(tau2=None, method="adjusted", replicates=replicates)

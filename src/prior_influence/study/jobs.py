@@ -93,11 +93,11 @@ def _cut(replicates: range, fits: float) -> list[range]:
 
 
 def _cut_in_pairs(replicates: range, fits: float) -> list[range]:
-    """What follows the last pair of full parts is halved, so that no job runs on alone."""
+    """Pairs of full parts, and then the rest in halves, so that no job runs on alone."""
     parts = _cut(replicates, fits)
     if len(parts) == 1:
         return parts
-    full = parts[: (len(parts) - 1) // 2 * 2]
+    full = parts[: (len(parts) - 2) // 2 * 2]  # which leaves two or three
     rest = replicates[sum(map(len, full)) :]
     return full + _cut(rest, (len(rest) + 1) // 2)
 
