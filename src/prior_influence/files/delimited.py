@@ -24,6 +24,7 @@ __all__ = ["OPENERS", "read_delimited", "read_lines", "read_sampler_csv", "read_
 
 # In order of precedence, since a file with tabs or semicolons may also hold decimal commas.
 _SEPARATORS = "\t;,"
+_CHUNK_BYTES = 2**16  # decoded at once. With Python's 8 kB, wide rows take over twice as long
 _QUOTED = re.compile(r'"[^"]*"')
 # One # may start a header, as NumPy and PLINK write it. Those with ! are GEO's.
 _COMMENT = ("##", "```", "!Series_", "!Sample_", "!series_matrix_")
@@ -77,6 +78,7 @@ def read_lines(path: Path) -> Iterator[Record]:
     """The numbered lines of a text file, but for comments."""
     try:
         with OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8") as file:
+            file._CHUNK_SIZE = _CHUNK_BYTES
             for line, text in enumerate(file, start=1):
                 text = text.removeprefix("\ufeff")  # quicker than the codec that does it
                 if not text.startswith(_COMMENT):
