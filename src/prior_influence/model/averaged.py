@@ -79,4 +79,5 @@ def relative(eigenvalues: Array, power: int) -> Array:
     """λ^κ / mean(λ^κ), or zeros where G = 0."""
     largest = eigenvalues.max(axis=-1, keepdims=True)
     powers = (eigenvalues / np.where(largest > 0, largest, 1.0)) ** power
-    return powers / np.where(largest > 0, powers.mean(axis=-1, keepdims=True), 1.0)
+    total = np.maximum(powers.sum(axis=-1, keepdims=True), 1.0)  # the largest is 1, unless G = 0
+    return powers / (total / eigenvalues.shape[-1])

@@ -48,9 +48,9 @@ def search(projected: Projected, columns: Array | None) -> list[Found]:
     rotated = projected.rotated
     m, r = len(rotated.data), rotated.data.shape[1] - 1
     shares = 1 / (1 + np.exp(-_LOGITS))
-    variances = _variances(rotated.eigenvalues, shares)
+    variances = _variances(relative(rotated.eigenvalues, 1), shares)
     log_prior = np.log(shares * (1 - shares))
-    pool = _Pool(projected, columns)
+    pool = _Pool(projected, columns, 1 / variances)
     # Effects that share a confounder hide it from each other, so each is also taken alone.
     views = [rotated.data, *(rotated.data[:, [j, -1]] for j in range(r) if r > 1)]
 
@@ -80,12 +80,12 @@ def diffuse(rotated: Rotated, directions: Array) -> tuple[Array, Array]:
     Returns each share's probability of being adjusted for, and its directions: (5, m, r). They
     are the expected explained part of each column of X, in its own standard deviations.
     """
-    variances = _variances(rotated.eigenvalues, _SHARES)
+    shape = relative(rotated.eigenvalues, 1)
     partly = np.full(len(_SHARES) - 2, _PARTLY_ONCE_FOUND if directions.size else _PARTLY)
     log_prior = np.log([1 - _COVARIATE - partly.sum(), _COVARIATE, *partly])
-    fits = _Regressions(variances, log_prior, directions, rotated.data)
+    fits = _Regressions(_variances(shape, _SHARES), log_prior, directions, rotated.data)
     chances = np.exp(fits.log_weights[2:, :-1])
-    explained = np.sqrt(_SHARES[2:, None] * fits.df[0]) * relative(rotated.eigenvalues, 1)
+    explained = np.sqrt(_SHARES[2:, None] * fits.df[0]) * shape
     parts = explained[:, None, :] * fits.residuals[2:, :-1]
     # With several effects, each one's part is as large as its own chance of that share allows.
     best = np.maximum(chances.max(axis=1), np.finfo(float).tiny)
@@ -93,8 +93,8 @@ def diffuse(rotated: Rotated, directions: Array) -> tuple[Array, Array]:
     return best / max(best.sum(), 1) / 2, parts.mT
 
 
-def _variances(eigenvalues: Array, shares: Array) -> Array:
-    return 1 - shares[:, None] + shares[:, None] * relative(eigenvalues, 1)
+def _variances(shape: Array, shares: Array) -> Array:
+    return 1 - shares[:, None] + shares[:, None] * shape
 
 
 class _Regressions:
@@ -105,18 +105,18 @@ class _Regressions:
 
     def __init__(self, variances: Array, log_prior: Array, directions: Array, data: Array) -> None:
         (m, k), r = directions.shape, data.shape[1] - 1
-        sizes = np.sqrt(np.mean(data**2, axis=0))
+        sizes = np.sqrt(np.vecdot(data.T, data.T) / m)
         terms = np.hstack([directions, data / np.where(sizes > 0, sizes, 1.0)])
         roots = variances[..., None] ** -0.5
-        ridge = np.tile(_RIDGE * np.eye(k + r + 1), (len(roots), 1, 1))
-        basis, triangle = np.linalg.qr(np.concatenate([roots * terms, ridge], axis=1))
+        whitened = np.empty((len(roots), m + k + r + 1, k + r + 1))
+        whitened[:, :m], whitened[:, m:] = roots * terms, _RIDGE * np.eye(k + r + 1)
+        basis, triangle = np.linalg.qr(whitened)
 
         # The rows of R⁻¹ point along what the other terms leave of each response.
         dual = np.linalg.inv(triangle[:, k:, k:])
         dual[:, :-1, -1] = 0  # Y is no term in a regression of X
-        lengths = 1 / np.linalg.norm(dual, axis=-1)
+        lengths = np.vecdot(dual, dual) ** -0.5
         self.turn = dual * lengths[..., None]
-        self.weights = 1 / variances
         self.basis = (roots * basis[:, :m]).mT
         self.residuals = self.turn @ self.basis[:, k:]  # W·e/√(e′We): (nodes, r + 1, m)
         self.df = m - k - r + (np.arange(r + 1) < r)
@@ -126,12 +126,15 @@ class _Regressions:
         log_weights = shared[:, None] - (m - k - r) * np.log(lengths)
         self.log_weights = log_weights - np.logaddexp.reduce(log_weights)
 
-    def log_factors(self, candidates: Array) -> tuple[Array, Array, Array]:
-        """Each candidate's log Bayes factors for X and for Y, and whether nothing is left of it."""
+    def log_factors(self, candidates: Array, lengths2: Array) -> tuple[Array, Array, Array]:
+        """Each candidate's log Bayes factors for X and for Y, and whether nothing is left of it.
+
+        `lengths2` holds their d′Wd, at each row of variances.
+        """
         nodes, terms, m = self.basis.shape
         k = terms - len(self.df)
         parts = (self.basis.reshape(-1, m) @ candidates).reshape(nodes, terms, candidates.shape[1])
-        fresh = self.weights @ candidates**2 - np.einsum("ntc,ntc->nc", parts[:, :k], parts[:, :k])
+        fresh = lengths2 - np.einsum("ntc,ntc->nc", parts[:, :k], parts[:, :k])
         left = fresh - np.einsum("ntc,ntc->nc", parts[:, k:-1], parts[:, k:-1])
 
         explained = (self.turn @ parts[:, k:]) ** 2
@@ -156,15 +159,16 @@ class _Pool:
     them near a residual.
     """
 
-    def __init__(self, projected: Projected, columns: Array | None) -> None:
+    def __init__(self, projected: Projected, columns: Array | None, weights: Array) -> None:
         eigenvalues = projected.rotated.eigenvalues
         m = len(eigenvalues)
-        self.projected = projected
+        self.projected, self.weights = projected, weights
         self.columns = np.empty((len(projected.flat), 0)) if columns is None else columns
         self.components = min(m // 3, int(np.count_nonzero(eigenvalues)))
         self.coordinates = np.zeros((m, self.components))
         ranks = np.arange(self.components)
         self.coordinates[np.argsort(-eigenvalues, kind="stable")[ranks], ranks] = math.sqrt(m)
+        self.lengths2 = weights @ self.coordinates**2
         self.prior = 1 / (ranks + 1) / (2 * np.sum(1 / (ranks + 1)))
         self.joined = np.empty(0, dtype=int)
 
@@ -191,10 +195,11 @@ class _Pool:
         return self._scores(fits)
 
     def _scores(self, fits: list[_Regressions]) -> tuple[Array, Array]:
-        (for_x, for_y, spent), *alone = (view.log_factors(self.coordinates) for view in fits)
+        factors = (view.log_factors(self.coordinates, self.lengths2) for view in fits)
+        (for_x, for_y, spent), *alone = factors
         for_x = _log_sum(np.array([for_x, *(own for own, _, _ in alone)])) - math.log(len(fits))
         # A direction may act on X, on Y or on both.
-        scores = np.logaddexp(np.logaddexp(for_x, for_y), for_x + for_y) + np.log(self.prior / 3)
+        scores = _log_sum(np.array([for_x, for_y, for_x + for_y])) + np.log(self.prior / 3)
         return np.where(spent, -np.inf, scores), for_x
 
     def _screen(self, fits: _Regressions) -> None:
@@ -211,5 +216,6 @@ class _Pool:
         coordinates = self.projected.inward(self.columns[:, new])
         coordinates /= np.sqrt(np.einsum("ij,ij->j", coordinates, coordinates) / len(coordinates))
         self.coordinates = np.hstack([self.coordinates, coordinates])
+        self.lengths2 = np.hstack([self.lengths2, self.weights @ coordinates**2])
         self.prior = np.append(self.prior, np.full(len(new), self.column_prior))
         self.joined = np.append(self.joined, new)

@@ -89,20 +89,23 @@ class Mixture:
         mean = np.vecdot(weights, centres)
         spread = np.sqrt(np.vecdot(weights, widths**2 + (centres - mean[:, None]) ** 2))
         x = np.clip(mean + standard * spread, low, high)
+        if self.df < math.inf:  # Student's cdf is slow, so the first steps use a rough one
+            for _ in range(2):
+                z = (x[:, None] - centres) / widths
+                excess = np.vecdot(weights, _rough_cdf(z, self.df)) - q
+                x = np.fmin(np.fmax(x - self._steps(excess, weights, z, widths)[1], low), high)
         tolerance = _LAST_STEP / np.vecdot(weights, 1 / widths)
 
         rows = np.arange(len(x))
-        for step in range(_MOST_STEPS):
+        for count in range(_MOST_STEPS):
             z = (x[rows, None] - centres[rows]) / widths[rows]
             excess = self._mass(weights[rows], z) - q[rows]
             low[rows] = np.where(excess < 0, x[rows], low[rows])
             high[rows] = np.where(excess < 0, high[rows], x[rows])
-            density, slope = self._density(weights[rows], z, widths[rows])
-            with np.errstate(all="ignore"):  # between two modes the density may be 0
-                newton = excess / density
-                halley = x[rows] - newton / np.clip(1 - newton * slope / (2 * density), 0.5, 2)
+            newton, step = self._steps(excess, weights[rows], z, widths[rows])
+            halley = x[rows] - step
             inside = (low[rows] <= halley) & (halley <= high[rows])
-            inside &= step % 8 < 7  # a bisection now and then breaks any cycle
+            inside &= count % 8 < 7  # a bisection now and then breaks any cycle
             x[rows] = np.where(inside, halley, (low[rows] + high[rows]) / 2)
             close = inside & (np.abs(newton) < tolerance[rows])
             rows = rows[~close & (high[rows] - low[rows] > _LAST_STEP**2 * tolerance[rows])]
@@ -126,8 +129,8 @@ class Mixture:
         masses[live] = ndtr(z[live]) if self.df == math.inf else stdtr(self.df, z[live])
         return np.vecdot(weights, masses)
 
-    def _density(self, weights: Array, z: Array, widths: Array) -> tuple[Array, Array]:
-        """The mixture's density and its derivative."""
+    def _steps(self, excess: Array, weights: Array, z: Array, widths: Array) -> tuple[Array, Array]:
+        """Newton's and Halley's steps against an `excess` of the cdf."""
         if (df := self.df) == math.inf:
             heights, decay = np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi), z
         else:
@@ -135,7 +138,19 @@ class Mixture:
             heights = np.exp(peak - (df + 1) / 2 * np.log1p(z**2 / df))
             decay = (df + 1) * z / (df + z**2)
         heights *= weights / widths
-        return heights.sum(axis=-1), -np.vecdot(heights, decay / widths)
+        density, slope = heights.sum(axis=-1), -np.vecdot(heights, decay / widths)
+        with np.errstate(all="ignore"):  # between two modes the density may be 0
+            newton = excess / density
+            return newton, newton / np.clip(1 - newton * slope / (2 * density), 0.5, 2)
 
     def __repr__(self) -> str:
         return f"Mixture(mean={self.mean}, sd={self.sd})"
+
+
+def _rough_cdf(z: Array, df: float) -> Array:
+    """Student's, by a change of variable to a normal. It errs by 1e-4 at df = 4, and 1e-7 at 20."""
+    from scipy.special import ndtr
+
+    shifted = max(df - 0.5, 0.5)
+    w = np.copysign(np.sqrt(shifted * np.log1p(z**2 / df)), z)
+    return np.asarray(ndtr(w + w * (w**2 + 3) / (48 * shifted**2)))

@@ -5,7 +5,6 @@ are then dropped, so no n×n basis is ever formed.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -32,6 +31,7 @@ class Projected:
     lambda_max: float  # of G itself, with Z's directions still in
     flat: Array  # (n, k): an orthonormal basis of Z
     basis: Eigenbasis  # of what the reflection leaves of G
+    normals: Array  # of that reflection
     negative: float = 0.0  # the size of the negative eigenvalues, now 0, as a share of all
 
     def inward(self, columns: Array) -> Array:
@@ -39,16 +39,12 @@ class Projected:
         n, count = columns.shape
         if count > 2 * n:  # one pass over them, where reflecting would take three
             return self.inward(np.eye(n)) @ columns
-        return self.basis.inward(_reflect(self._normals, columns)[self.flat.shape[1] :])
+        return self.basis.inward(_reflect(self.normals, columns)[self.flat.shape[1] :])
 
     def outward(self, coordinates: Array) -> Array:
         """The columns of n samples, orthogonal to Z, that have these coordinates."""
         dropped = np.zeros((self.flat.shape[1], coordinates.shape[1]))
-        return _reflect(self._normals, np.vstack([dropped, self.basis.outward(coordinates)]))
-
-    @cached_property
-    def _normals(self) -> Array:
-        return _mirror(self.flat)
+        return _reflect(self.normals, np.vstack([dropped, self.basis.outward(coordinates)]))
 
 
 def project_gram(flat: Array, data: Array, gram: Array) -> Projected:
@@ -71,6 +67,7 @@ def project_gram(flat: Array, data: Array, gram: Array) -> Projected:
         lambda_max=top,
         flat=flat,
         basis=basis,
+        normals=normals,
         negative=lost / (abs(float(gram.trace())) + 2 * lost) if lost else 0.0,
     )
 
@@ -95,7 +92,7 @@ def project_columns(flat: Array, data: Array, columns: Array) -> Projected:
     eigenvalues[eigenvalues < _LEAK * top] = 0.0
     empty = (n - k - len(data), 0)
     rotated = Rotated(np.pad(eigenvalues, empty), np.pad(vectors.T @ data, [empty, (0, 0)]))
-    return Projected(rotated, top, flat, Eigenbasis(vectors, reflectors))
+    return Projected(rotated, top, flat, Eigenbasis(vectors, reflectors), normals)
 
 
 def _mirror(flat: Array) -> Array:
