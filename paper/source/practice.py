@@ -6,6 +6,7 @@ from replication.phrases import State, judged, percent, rule_name, span, states,
 from prior_influence.plots.labels import facets
 from prior_influence.plugins import values
 from prior_influence.report.latex import math_number, rounded, tabulars
+from prior_influence.study.estimate import mean_and_mcse
 from prior_influence.wording import series
 
 
@@ -52,6 +53,7 @@ def odds(run):
         "alone": span(alone, 1),
         "ours": span(ours, 1),
         "p": series(f"${math_number(p)}$" for p in first.p),
+        "mcse": rounded(max(mean_and_mcse(c["posterior_mean"])[1].max() for c in curves), 1),
         "n": first.n,
         "replicates": first.experiment.replicates,
     }

@@ -110,6 +110,7 @@ def comparison(run):
         **{key: rows[key].iloc[0] for key in ("n", "p", "tau2_r")},
         "k": grid.methods["pcs"].parameters["k"][0],
         "replicates": grid.replicates,
+        "spectra": f"{grid.generators['fermentation'].most_rows:,}",
         "unconfounded": percent(shown.xs("unconfounded", level="truth").stack()),
         "poor": int((shown < POOR).sum().sum()),
         "poor/covered": percent([shown[shown < POOR].mean(axis=None)]),

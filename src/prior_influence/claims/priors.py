@@ -103,7 +103,7 @@ def _flat(curve: Curve, p: Array) -> Mask:
     )
 
 
-# A shared Gamma(a, 1) scale
+# A shared Gamma(a, 1) variance
 
 
 def _excess(curve: Curve) -> float:
@@ -185,7 +185,7 @@ PRIORS = (
     Claim(
         "gamma-escape",
         "ours",
-        r"a shared $\mathrm{Gamma}(a,1)$ scale escapes if $a<n/2$",
+        r"a shared $\mathrm{Gamma}(a,1)$ variance escapes if $a<n/2$",
         r"slope 0, at the mean under the prior $u^{a-1}$",
         (
             Rate("mean_norm", 0, _past_the_corners),

@@ -87,7 +87,7 @@ def delay(shape: float, n: int) -> float:
 
 
 def excess(prior: PriorLaw, n: int) -> float:
-    """a − n/2 for a Gamma(a, 1) scale, which escapes the collapse if that is negative. Else NaN."""
+    """a − n/2 for a Gamma(a, 1) variance, which escapes the collapse if that is < 0. Else NaN."""
     return prior.shape - n / 2 if prior.family == "gamma" and prior.shape else np.nan
 
 
