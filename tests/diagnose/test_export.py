@@ -53,6 +53,12 @@ def test_the_scripts_and_the_advice_share_one_fit(confounded, tmp_path):
     assert fit.call_count == 1
 
 
+def test_the_advice_asks_for_an_export_only_if_there_is_none(confounded, tmp_path):
+    assert "Add --export" in diagnose(*confounded, **ASK, prior="bambi").advice[1].text
+    exported = diagnose(*confounded, **ASK, prior="bambi", export=tmp_path)
+    assert "The exported bambi_fit.py fits it." in exported.advice[1].text
+
+
 def test_the_table_is_the_one_that_was_used(samples, covariates, tmp_path):
     samples.loc["s003", "y"], samples["batch"] = None, np.resize([1, 2, 3], 30)
     diagnose(samples, covariates[::-1], **ASK, adjust="batch", export=tmp_path)

@@ -206,6 +206,7 @@ def test_growth_is_diagnose_on_evenly_spread_subsets(simulate, sigma2):
     full = diagnose(samples, covariates, **ask, sigma2=sigma2)
     assert table.p.nunique() == 12
     assert table.attrs["shareable_notes"] == list(full.shareable_notes)
+    assert table.attrs["answer"] == full.to_dict()["summary"]
     assert (table[table.tau2 == "averaged"].groupby("p").size() == 2).all()
 
     def rows(p):

@@ -140,3 +140,13 @@ def test_an_exported_name_is_one_more_spelling(samples, covariates, columns, cou
     draws = pd.DataFrame(np.random.default_rng(0).normal(size=(count, len(columns))), None, columns)
     with pytest.raises(InputError, match=message):
         diagnose(samples, covariates, **ASK, draws=draws)
+
+
+@pytest.mark.parametrize("strength", [0, 0.8])
+def test_a_confounder_that_is_spread_over_the_covariates_is_warned_of(strength):
+    rng = np.random.default_rng(1)
+    C = rng.normal(size=(80, 8)) @ rng.normal(size=(8, 300)) + 2 * rng.normal(size=(80, 300))
+    u = stats.zscore(C @ rng.normal(size=300))
+    x = strength * u + 0.6 * rng.normal(size=80)
+    found = diagnose({"y": x + u + rng.normal(size=80), "x": x}, C, response="y", interest="x")
+    assert any("as a whole" in warning for warning in found.warnings) == bool(strength)

@@ -99,7 +99,8 @@ def test_what_the_user_added_changes_no_word_before_the_references(built):
     assert end > 20_000
     assert before[:end] == plain[:end]
     said = after.replace(" ", "")
-    for words in ["my_grid", "a_law-2", "all-is-lost", "theorem2-vanishing", "my_data", COLUMN]:
+    dataset = ["my_data", COLUMN, "answer:"]
+    for words in ["my_grid", "a_law-2", "all-is-lost", "theorem2-vanishing", *dataset]:
         assert words in said
     assert "18samples" in said
 

@@ -11,6 +11,7 @@ from prior_influence.diagnose.diagnosis import Diagnosis
 from prior_influence.diagnose.fit.linear import Linear
 from prior_influence.diagnose.fit.logistic import Logistic
 from prior_influence.diagnose.options import Keywords, Options
+from prior_influence.diagnose.present.sentences import finding
 from prior_influence.diagnose.read.design import Design, build_design
 from prior_influence.diagnose.read.draws import read_draws
 from prior_influence.files import read_table
@@ -78,8 +79,8 @@ def growth(samples: object, covariates: object, **keywords: Unpack[Keywords]) ->
 
     p takes about 12 log-spaced values. The subsets are nested, and each is spread evenly over
     the table's columns. The rows at each p are `Diagnosis.to_frame()` for that subset. The
-    table's `attrs` hold the `warnings`, `notes` and `shareable_notes` with all covariates.
-    A kinship matrix gives the rows of the whole matrix alone, with no p.
+    table's `attrs` hold the `answer`, `warnings`, `notes` and `shareable_notes` with all
+    covariates. A kinship matrix gives the rows of the whole matrix alone, with no p.
     """
     import pandas as pd
 
@@ -88,6 +89,7 @@ def growth(samples: object, covariates: object, **keywords: Unpack[Keywords]) ->
     frames = [Diagnosis.of(analysis).to_frame() for analysis in smaller]
     table = pd.concat([*frames, full.to_frame()], ignore_index=True)
     table.attrs = {
+        "answer": finding(full),
         "warnings": list(full.warnings),
         "notes": list(full.notes),
         "shareable_notes": list(full.shareable_notes),

@@ -162,7 +162,9 @@ def _dataset(key: str, growth: pd.DataFrame, variables: list[str]) -> Values:
     if variables:
         adjusted = f", adjusted for {series(map(escape, variables[1:]))}" if variables[1:] else ""
         words.append(f"The response is {escape(variables[0])}{adjusted}.")
-    words += map(escape, [*growth.attrs["shareable_notes"], *growth.attrs["warnings"]])
+    words += map(escape, growth.attrs["shareable_notes"])
+    words.append(rf"\textbf{{The answer:}} {escape(growth.attrs['answer'])}")
+    words += map(escape, growth.attrs["warnings"])
     return values | {f"{key}/design": " ".join(words), key: dataset_table(growth)}
 
 

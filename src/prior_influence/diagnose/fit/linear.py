@@ -27,7 +27,7 @@ __all__ = ["Linear"]
 _WIDE = 10  # times any slope that the data's scales or the answer allow
 _COPY = 1e-7  # the share of a column below which nothing is left of it
 _UNIDENTIFIED = 0.25  # two such standard errors to each side span every possible share
-_DIFFUSE = 0.1  # the probability from which a diffuse confounder moves the interval
+_DIFFUSE = 0.05  # the probability from which a diffuse confounder holds an end of the interval
 
 
 class Linear(Analysis):
@@ -157,9 +157,9 @@ class Linear(Analysis):
             yield f"{cause}, so the adjusted interval was widened {wider.factor:.2f} times."
         if self.adjusted.diffuse >= _DIFFUSE:
             yield (
-                "The covariates as a whole predict what is of interest, as they would under a "
+                "The covariates as a whole may predict what is of interest, as they would under a "
                 "confounder that is spread over many of them. The adjusted interval allows for "
-                "part of that."
+                "part of that, which can lengthen it on one side."
             )
         if any(rule.kind == "reml" for rule in self.rules):
             if self.reml.sigma2 == 0:

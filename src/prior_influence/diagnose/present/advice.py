@@ -102,7 +102,11 @@ def _for_tool(findings: Findings, prior: NamedPrior) -> Advice:
     effects = found.assessment.effects
     text = f"In {title}, such a prior gives {estimates(findings, effects)}"
     text += ", which is fine." if found.assessment.verdict == "fine" else "."
-    text += f" Add --export DIR for the table that was used, and {SCRIPTS[prior.kind]} to fit it."
+    script = SCRIPTS[prior.kind]
+    if findings.analysis.options.export is None:
+        text += f" Add --export DIR for the table that was used, and {script} to fit it."
+    else:
+        text += f" The exported {script} fits it."
     if line := bare_line(findings, prior.kind, found):
         names, code = line
         return Advice(f"{text} Or paste this line, where {names}:", prior.text, code, effects)
