@@ -139,7 +139,7 @@ def test_a_slow_method_is_timed_spread_over_jobs_and_held_to_the_limit(project):
     )
     few, more = (cached(project, count) for count in (1000, 1200))
     assert len(few) >= 8
-    assert len(few - more) <= 2  # the method's last job, and that of the rule
+    assert len(few - more) <= 3  # the method's last pair of jobs, and the rule's one job
     output = project.run(
         TARGET, "--config", "replicates=1000", "limits={cpu_hours: 0.03}", fails=True
     )
