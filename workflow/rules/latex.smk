@@ -33,7 +33,8 @@ def made_texts(paper):
 
 def quoted_cells(paper):
     """The cells that the rest of its LaTeX quotes."""
-    return quotes(file for file in latex_sources(paper).texts if file not in made_texts(paper))
+    made = made_texts(paper)
+    return quotes(file for file in latex_sources(paper).texts if file not in made)
 
 
 def appeared(paper):

@@ -12,6 +12,7 @@ from prior_influence.claims.catalogue import CLAIMS, tests_of
 from prior_influence.claims.evidence import Check, Claim, Level, OnCurve, Rate
 from prior_influence.claims.verdict import INCONCLUSIVE, SUPPORTED, claim_verdict, row_verdict
 from prior_influence.claims.yours import YOURS, own_claims
+from prior_influence.config.combinations import CLAIM_COLUMNS
 from prior_influence.config.entries import Limits
 from prior_influence.model.arrays import Array
 from prior_influence.study.curve import Curve, label
@@ -25,12 +26,6 @@ _CPU_HOURS = Limits().cpu_hours
 
 Row = dict[str, object]
 
-# Each further axis of a grid adds a column of text.
-_COLUMNS = [
-    *["claim", "source", "experiment", "generator", "n", "tau2", "sigma2", "tau2_r"],
-    *["p_min", "p_max", "quantity", "predicted", "measured", "mcse", "replicates", "tolerance"],
-    *["verdict", "note", "n_rule", "prior", "method"],
-]
 _NUMBERS = {
     **dict.fromkeys(["n", "p_min", "p_max", "replicates"], "Int64"),
     **dict.fromkeys(["sigma2", "tau2_r", "predicted", "measured", "mcse", "tolerance"], "float"),
@@ -89,7 +84,7 @@ def verdicts(rows: pd.DataFrame) -> dict[str, str]:
 def _table(rows: list[Row]) -> pd.DataFrame:
     """Text that a row lacks is empty, and a number that it lacks is missing."""
     table = pd.DataFrame(rows)
-    table = table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table])))
+    table = table.reindex(columns=list(dict.fromkeys([*CLAIM_COLUMNS, *table])))
     text = [name for name in table if name not in _NUMBERS]
     table[text] = table[text].astype(object).where(table[text].notna(), "")
     return table.astype(dict.fromkeys(text, "str") | _NUMBERS)

@@ -6,7 +6,7 @@ from prior_influence.config.sizes import MAX_N
 from prior_influence.config.tau import ESTIMATED
 from prior_influence.errors import InputError, did_you_mean, refuse
 
-__all__ = ["KEYS", "check_combinations"]
+__all__ = ["CLAIM_COLUMNS", "KEYS", "check_combinations"]
 
 MAX_ROWS = 10_000_000  # of one experiment, whose table is held in memory
 MAX_BINARY_N = 1000  # each step of a binary model's fit costs n³
@@ -19,17 +19,11 @@ KEYS = (
     "replicate",
 )
 _OF_SUMMARIES = ("metric", "mean", "mcse", "median", "q05", "q95", "replicates")
-_OF_CLAIMS = (
-    "claim",
-    "source",
-    "p_min",
-    "p_max",
-    "quantity",
-    "predicted",
-    "measured",
-    "tolerance",
-    "verdict",
-    "note",
+# Those of claims.csv, in order. Each further axis of a grid adds a column of text.
+CLAIM_COLUMNS = (
+    *("claim", "source", "experiment", "generator", "n", "tau2", "sigma2", "tau2_r"),
+    *("p_min", "p_max", "quantity", "predicted", "measured", "mcse", "replicates", "tolerance"),
+    *("verdict", "note", "n_rule", "prior", "method"),
 )
 
 
@@ -122,7 +116,7 @@ def _check_model(where: str, grid: Experiment) -> None:
 def _check_parameters(where: str, grid: Experiment) -> None:
     parameters = [*grid.truth_axes, *grid.method_axes]
     for key in parameters:
-        if key in (*KEYS, *_OF_SUMMARIES, *_OF_CLAIMS) or parameters.count(key) > 1:
+        if key in (*KEYS, *_OF_SUMMARIES, *CLAIM_COLUMNS) or parameters.count(key) > 1:
             refuse(where, key, "would name two columns of the tables. Rename the parameter.")
 
 

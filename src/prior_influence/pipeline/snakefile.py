@@ -40,7 +40,8 @@ def set_up(workflow: Any) -> Config:
     if workflow.is_main_process and not (output.dryrun or output.verbose or output.printshellcmds):
         quieten(logger)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every job may compile pandas again
-    os.environ.update(_KEEP_FREED_MEMORY | dict(os.environ))
+    for name, value in _KEEP_FREED_MEMORY.items():
+        os.environ.setdefault(name, value)
     methods = {str(method) for method in workflow.deployment_settings.deployment_method}
     versions.begin(leads=workflow.is_main_process, conda="conda" in methods)
     if shlex.quote(sys.executable) != sys.executable:
