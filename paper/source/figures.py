@@ -211,17 +211,21 @@ def unknown(curves):
     return facet_pages(panels, own_panel, col="title", sharey=False, height=1.5, note=fixed)
 
 
-def against_theory(curves, by, metric, ylabel, predicted):
-    """A panel for each rule. `predicted(curve)` is theory's value in each replicate, or None."""
+def against_theory(curves, by, metric, ylabel, predicted, step=0):
+    """A panel for each rule. `predicted(curve)` is theory's value in each replicate, or None.
+
+    Curves that would hide each other are moved `step` decades apart.
+    """
 
     def draw(rows, axes):
         on_logs(axes, ylabel)
         for k, curve in enumerate(rows.curve):
+            x = side_by_side(curve.p, k, len(rows), step, log=True)
             if curve.has(metric):
                 own = nth_look(k, label(curve, by))
-                points(axes, curve.p, geometric(curve[metric]), own, joined=False)
+                points(axes, x, geometric(curve[metric]), own, joined=False)
             if (theory := predicted(curve)) is not None:
-                axes.plot(curve.p, geometric(theory)[1], **THEORY)
+                axes.plot(x, geometric(theory)[1], **THEORY)
 
     return by_rule(curves, draw, by)
 
@@ -246,7 +250,7 @@ def ours_priors(curves):
 
     # The other priors would print over the lasso.
     curves = [c for c in curves if c.prior_law.family in ("laplace", "horseshoe")] or curves
-    return against_theory(curves, "prior", "mean_norm", r"$\|\delta\|$", predicted)
+    return against_theory(curves, "prior", "mean_norm", r"$\|\delta\|$", predicted, step=0.22)
 
 
 def hyperprior_title(curve):

@@ -27,7 +27,7 @@ def draw_dataset(growth: pd.DataFrame) -> Iterator[Figure]:
         shown = narrow if path.tau2.iloc[0] in set(narrow.tau2) else effect
         _draw_path(axes, path, effect[effect.tau2 == "averaged"])
         margin = _span(shown) / 8 or 1
-        axes.set_ylim(shown.lower.min() - margin, shown.upper.max() + margin)
+        axes.set_ylim(shown.lower.min() - margin, shown.upper.max() + 2 * margin)  # room for words
         if shown is narrow:
             words = f"magnified {_span(effect) / _span(narrow):.0f}×"
             axes.text(0.04, 0.97, words, transform=axes.transAxes, va="top", size=8)
