@@ -150,3 +150,38 @@ def test_a_confounder_that_is_spread_over_the_covariates_is_warned_of(strength):
     x = strength * u + 0.6 * rng.normal(size=80)
     found = diagnose({"y": x + u + rng.normal(size=80), "x": x}, C, response="y", interest="x")
     assert any("as a whole" in warning for warning in found.warnings) == bool(strength)
+
+
+def judged_draws(data, effect, spread=1):
+    law = stats.norm(effect.mean, spread * (effect.upper - effect.lower) / 3.92)
+    draws = pd.DataFrame({"dose": law.ppf((np.arange(2000) + 0.5) / 2000)})
+    return diagnose(*data, **ASK, draws=draws)
+
+
+def test_draws_that_follow_the_advice_are_fine(confounded):
+    advised = diagnose(*confounded, **ASK).advice[0].effects["dose"]
+    (prior,) = judged_draws(confounded, advised).priors
+    assert prior.effects["dose"].reference_mass < 0.1
+    assert prior.verdict == "fine"
+
+
+@pytest.mark.parametrize(("spread", "fault"), [(0.5, "too narrow"), (1.7, "1.7 times as wide")])
+def test_draws_around_the_adjusted_answer_are_held_to_its_width(confounded, spread, fault):
+    answer = diagnose(*confounded, **ASK).adjusted.effects["dose"]
+    assert f"its interval is {fault}" in str(judged_draws(confounded, answer, spread))
+
+
+def test_draws_as_wide_as_a_widened_answer_are_fine(simulate):
+    samples, covariates = simulate(n=60, signal=0)
+    samples.loc["s041", ["dose", "y"]] = 17, 2 * 17 + 8
+    answer = diagnose(samples, covariates, **ASK).adjusted.effects["dose"]
+    (prior,) = judged_draws((samples, covariates), answer).priors
+    assert prior.effects["dose"].width_ratio > 1.5
+    assert prior.verdict == "fine"
+
+
+def test_a_flat_prior_that_removes_the_confounding_is_fine(confounded):
+    samples, covariates = confounded
+    (prior,) = diagnose(samples, covariates.iloc[:, :25], **ASK, prior="brms").priors
+    assert prior.effects["dose"].reference_mass < 0.8
+    assert prior.verdict == "fine"

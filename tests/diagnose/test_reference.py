@@ -67,10 +67,11 @@ def test_the_advised_options_are_fine(simulate, seed, more):
     assert again.advice[0].text.startswith("Nothing needs to change")
 
 
-def test_where_no_single_value_is_fine_it_says_what_to_do(simulate):
+def test_where_no_single_value_agrees_with_the_reference_it_says_what_to_do(simulate):
     data = confounded(simulate)
     result = diagnose(*data, **ASK, tau2=np.logspace(-8, 2, 100))
-    assert "fine" not in [prior.verdict for prior in result.priors]
+    effects = [prior.effects["dose"] for prior in result.priors]
+    assert not any(one.reference_mass >= 0.8 and one.width_ratio <= 1.5 for one in effects)
     assert not result.to_dict()["single_value"]
     assert result.advice[0].text.startswith("Give PC1 a wide prior")
     assert diagnose(*data, **ASK, adjust="hidden").to_dict()["single_value"]

@@ -99,7 +99,7 @@ class Assessment:
 
     @property
     def agrees(self) -> bool:
-        """With the reference, whatever the adjusted posterior says."""
+        """With the reference, or else with the adjusted posterior."""
         return self.verdict in ("fine", "confounded")
 
     def shortfall(self) -> float:
@@ -131,11 +131,14 @@ def assess_answer(analysis: Analysis, found: Inference, name: str = "") -> Asses
 
 
 def assess_draws(analysis: Analysis, draws: Array) -> Assessment:
-    """From (draws, r) values in the data's units. They do not tell the prior's spread."""
+    """From (draws, r) values in the data's units. They do not tell the prior's spread.
+
+    Their prior may have looked for confounders, so they may match either posterior.
+    """
     values = draws / analysis.units
     lower, upper = np.quantile(values, [0.025, 0.975], axis=0)
     sizes = {"mean": values.mean(axis=0), "sd": values.std(axis=0), "lower": lower, "upper": upper}
-    return _assessment(analysis, "draws", math.nan, sizes, {}, None)
+    return _assessment(analysis, "draws", math.nan, sizes, {}, None, ("overconfident", "too wide"))
 
 
 def _assessment(
@@ -145,8 +148,13 @@ def _assessment(
     sizes: dict[str, Array],
     ratios: dict[str, Array | float],
     reference: Mixture | None,
+    appealed: tuple[Verdict, ...] = ("overconfident",),
 ) -> Assessment:
-    """From the fields of `Effect`: standardised `sizes`, and `ratios` that have no unit."""
+    """From the fields of `Effect`: standardised `sizes`, and `ratios` that have no unit.
+
+    An effect with an `appealed` verdict is judged against the adjusted posterior if its interval
+    holds that one, since it is then the reference that is in doubt.
+    """
     reference, adjusted = reference or analysis.averaged.posterior, analysis.adjusted.posterior
     lower, upper = (sizes.get(f"marginal_{end}", sizes[end]) for end in ("lower", "upper"))
     fields = ratios | {key: analysis.units * size for key, size in sizes.items()}
@@ -155,9 +163,14 @@ def _assessment(
     fields["adjusted_mass"] = adjusted.cdf(upper) - adjusted.cdf(lower)
 
     effects, rows = {}, np.column_stack(np.broadcast_arrays(*fields.values())).tolist()
-    for term, row in zip(analysis.design.interest, rows, strict=True):
+    over_adjusted = (sizes["upper"] - sizes["lower"]) / _width(adjusted)
+    for term, row, ratio in zip(analysis.design.interest, rows, over_adjusted, strict=True):
         effect = Effect(**dict(zip(fields, row, strict=True)))
-        effects[term.name] = replace(effect, verdict=effect.earned())
+        verdict = effect.earned()
+        if verdict in appealed and effect.adjusted_mass >= LEAST_MASS:
+            again = replace(effect, reference_mass=effect.adjusted_mass, width_ratio=ratio)
+            verdict = again.earned()
+        effects[term.name] = replace(effect, verdict=verdict)
     gravest = min((one.verdict for one in effects.values()), key=get_args(Verdict).index)
     return Assessment(name, tau2_value, gravest, effects)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from prior_influence.diagnose.judge.findings import Findings
-from prior_influence.diagnose.judge.verdicts import Assessment, Effect
+from prior_influence.diagnose.judge.verdicts import LEAST_MASS, Assessment, Effect
 from prior_influence.diagnose.read.terms import Term
 from prior_influence.wording import counted, series
 
@@ -65,7 +65,8 @@ def _standing(findings: Findings, prior: Assessment) -> str:
 
 
 def _fault(findings: Findings, prior: Assessment) -> str:
-    widest = max(effect.width_ratio for effect in prior.effects.values())
+    answers = findings.adjusted.effects
+    widest = max(_excess(effect, answers[name]) for name, effect in prior.effects.items())
     names = series([one.name for one in findings.adjusted.confounders])
     match prior.verdict:
         case "collapsed":
@@ -78,6 +79,13 @@ def _fault(findings: Findings, prior: Assessment) -> str:
             return f"it leaves the effect confounded by {names}"
         case _:
             return "its interval misses most of the adjusted posterior"
+
+
+def _excess(effect: Effect, answer: Effect) -> float:
+    """The width over the averaged interval's, or over the adjusted one's if it misses the first."""
+    if effect.reference_mass < LEAST_MASS:
+        return effect.width_ratio / answer.width_ratio
+    return effect.width_ratio
 
 
 def _inflation(findings: Findings, prior: Assessment) -> str | None:
