@@ -100,6 +100,20 @@ def test_a_cover_sheet_is_passed_over(samples, files, tmp_path, expected, assert
     assert "book.xlsx [Data]" in str(result)
 
 
+def test_one_workbook_serves_as_both_only_if_one_sheet_holds_data(
+    samples, covariates, tmp_path, expected, assert_same
+):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        samples[["y", "dose"]].join(covariates).to_excel(book, sheet_name="All")
+        pd.DataFrame().to_excel(book, sheet_name="Sheet2")
+    assert_same(diagnose_files(path, path, **ASK), expected)
+    with pd.ExcelWriter(path) as book:
+        samples[["y", "dose", "age"]].to_excel(book, sheet_name="Mice")
+        covariates.to_excel(book, sheet_name="Genes")
+    with pytest.raises(InputError, match="has the sheets 'Mice' and 'Genes'"):
+        diagnose_files(path, str(path), **ASK)
+
+
 @pytest.mark.parametrize("options", [{}, {"index_label": False}, {"index": False}])
 def test_samples_in_columns(covariates, files, expected, assert_same, options):
     covariates[::-1].T.to_csv(files[1], **options)

@@ -14,7 +14,7 @@ from prior_influence.diagnose.options import Keywords, Options
 from prior_influence.diagnose.present.sentences import finding
 from prior_influence.diagnose.read.design import Design, build_design
 from prior_influence.diagnose.read.draws import read_draws
-from prior_influence.files import read_table
+from prior_influence.files import read_tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,9 +54,7 @@ def diagnose(samples: object, covariates: object, **keywords: Unpack[Keywords]) 
         export: a folder for the table that was used, and a script for each tool.
     """
     options = Options.parse(**keywords)
-    design = build_design(
-        read_table(samples, "samples"), read_table(covariates, "covariates"), options
-    )
+    design = build_design(*read_tables(samples, covariates), options)
     draws = None if options.draws is None else read_draws(options.draws, design.interest)
     family = Logistic if options.logistic else Linear
     diagnosis = Diagnosis.of(family(design, options), draws)

@@ -7,8 +7,8 @@ the samples in each, `links` weighs each pair of them, and `pairing` decides.
 Cells are read only when asked for, and pandas and Arrow are imported where they are used.
 """
 
-from prior_influence.files.formats import companions, read_table
+from prior_influence.files.formats import companions, read_table, read_tables
 from prior_influence.files.matrix import read_matrix
 from prior_influence.files.table import Table
 
-__all__ = ["Table", "companions", "read_matrix", "read_table"]
+__all__ = ["Table", "companions", "read_matrix", "read_table", "read_tables"]

@@ -16,7 +16,7 @@ from prior_influence.files.frames import as_text, read_frame, read_object
 from prior_influence.files.rows import Record, join_cells, read_records
 from prior_influence.files.table import Table
 
-__all__ = ["companions", "read_table"]
+__all__ = ["companions", "read_table", "read_tables"]
 
 _LEAST_ROWS = 5  # of a sheet that holds data, and is not a cover
 _PARQUET_COLUMNS = 10_000  # at a time: read whole, a wide file takes many times its size
@@ -40,7 +40,8 @@ def _by_plink2(name: str, flags: str) -> _Unread:
     return _Unread(name, f"Convert it with PLINK 2, and give genotypes.raw: {command}")
 
 
-def _read_spreadsheet(path: Path) -> Table:
+def _read_spreadsheet(path: Path, *, only: bool = False) -> Table:
+    """Its first sheet of data, which must be the `only` one if so asked."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     with _reading(path, "a spreadsheet", CalamineError), CalamineWorkbook.from_path(path) as book:
@@ -48,6 +49,12 @@ def _read_spreadsheet(path: Path) -> Table:
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         large = (s for s in map(load, names) if s.height >= _LEAST_ROWS and s.width > 1)
         sheet = next(large, None) or load(names[0])
+        if only and (second := next(large, None)):
+            raise InputError(
+                f"{path} is given as both tables, and has the sheets {sheet.name!r} and "
+                f"{second.name!r}. Only a file's first sheet is read, so save each sheet that you "
+                "mean as a file of its own."
+            )
         records = [
             Record(number, join_cells(map(as_text, row), "\t"))
             for number, row in enumerate(sheet.to_python(skip_empty_area=False), start=1)
@@ -120,7 +127,16 @@ _FORMATS: dict[str, Callable[..., Table] | _Unread] = {
 }
 
 
-def read_table(data: object, name: str = "the table") -> Table:
+def read_tables(samples: object, covariates: object) -> tuple[Table, Table]:
+    """One file may serve as both, unless it is a workbook that could hold one on each sheet."""
+    paths = [os.path.realpath(x) for x in (samples, covariates) if isinstance(x, str | os.PathLike)]
+    if len(paths) == 2 and paths[0] == paths[1]:
+        table = read_table(samples, one_sheet=True)
+        return table, table
+    return read_table(samples, "samples"), read_table(covariates, "covariates")
+
+
+def read_table(data: object, name: str = "the table", *, one_sheet: bool = False) -> Table:
     """The table at a path, or in a data frame, array or dict, which messages call `name`."""
     if not isinstance(data, str | os.PathLike):
         return plink.with_pedigree(read_object(data, name))
@@ -134,6 +150,8 @@ def read_table(data: object, name: str = "the table") -> Table:
 
     stem, suffix = _split_suffix(path)
     reader = _FORMATS.get(suffix, read_delimited)
+    if one_sheet and reader is _read_spreadsheet:
+        reader = partial(_read_spreadsheet, only=True)
     if not isinstance(reader, _Unread):
         try:
             table = reader(path, *others)
