@@ -206,10 +206,10 @@ def _diagnose(arguments: argparse.Namespace) -> int:
         transform=arguments.transform,
         family=arguments.family,
         draws=arguments.draws,
+        export=arguments.export,
     )
     if arguments.export:
-        names = ", ".join(path.name for path in diagnosis.export(arguments.export))
-        print(f"Wrote {names} in {arguments.export}.", file=sys.stderr)
+        print(f"Wrote data.csv and a script for each tool in {arguments.export}.", file=sys.stderr)
     if arguments.out:
         diagnosis.write_page(arguments.out)
     _show(json.dumps(diagnosis.to_dict(), indent=2) if arguments.json else str(diagnosis))

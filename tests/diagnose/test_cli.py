@@ -71,6 +71,12 @@ def test_json_carries_every_option(command, files, capsys):
     ]
 
 
+def test_after_an_export_the_advice_points_to_its_script(command, tmp_path, capsys):
+    assert main([*command, "--prior", "brms", "--export", str(tmp_path / "fits")]) == 0
+    assert "The exported brms.R fits it" in " ".join(capsys.readouterr().out.split())
+    assert (tmp_path / "fits" / "brms.R").exists()
+
+
 def test_the_page_keeps_names_as_text_and_holds_no_path_or_id(samples, files, tmp_path):
     name, page = r"$\dose_1$", tmp_path / "new" / "page.pdf"
     samples.loc["s007", "y"] = None

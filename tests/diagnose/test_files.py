@@ -104,11 +104,11 @@ def test_one_workbook_serves_as_both_only_if_one_sheet_holds_data(
     samples, covariates, tmp_path, expected, assert_same
 ):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
-        samples[["y", "dose"]].join(covariates).to_excel(book, sheet_name="All")
+        samples.drop(columns="age").join(covariates).to_excel(book, sheet_name="All")
         pd.DataFrame().to_excel(book, sheet_name="Sheet2")
     assert_same(diagnose_files(path, path, **ASK), expected)
     with pd.ExcelWriter(path) as book:
-        samples[["y", "dose", "age"]].to_excel(book, sheet_name="Mice")
+        samples.to_excel(book, sheet_name="Mice")
         covariates.to_excel(book, sheet_name="Genes")
     with pytest.raises(InputError, match="has the sheets 'Mice' and 'Genes'"):
         diagnose_files(path, str(path), **ASK)
@@ -301,3 +301,18 @@ def test_a_missing_extra_says_how_to_install_it(files, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
     with pytest.raises(InputError, match="pip install python-calamine"):
         diagnose_files(files[0], files[1].rename(files[1].with_suffix(".xlsx")), **ASK)
+
+
+@pytest.mark.parametrize(("column", "code"), [("y", -999), ("age", 999), ("g3", -9999)])
+def test_a_code_for_missing_values_is_refused(samples, covariates, column, code):
+    table = samples if column in samples else covariates
+    table.loc[["s004", "s009"], column] = code
+    with pytest.raises(InputError, match=rf"{column}.*: {code} is far from the other values"):
+        diagnose(samples, covariates, response="y", interest="dose", adjust="age")
+
+
+def test_the_same_number_among_others_like_it_or_declared_is_a_value(samples, covariates):
+    covariates.loc[["s004", "s009"], "g3"] = -999, -400
+    covariates.loc["s004", "g4"] = samples.loc["s004", "age"] = 999
+    ask = {"response": "y", "interest": "dose", "adjust": "age", "numeric": "age"}
+    assert diagnose(samples, covariates, **ask).n == 30

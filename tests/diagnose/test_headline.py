@@ -185,3 +185,12 @@ def test_a_flat_prior_that_removes_the_confounding_is_fine(confounded):
     (prior,) = diagnose(samples, covariates.iloc[:, :25], **ASK, prior="brms").priors
     assert prior.effects["dose"].reference_mass < 0.8
     assert prior.verdict == "fine"
+
+
+def test_a_confounder_with_missing_values_is_warned_of(confounded):
+    samples, covariates = confounded
+    covariates.iloc[:8, 8] = np.nan
+    assert not any("missing" in text for text in diagnose(samples, covariates, **ASK).warnings)
+    covariates.iloc[:8, 7] = np.nan
+    assert "g7 is missing in 8 samples" in diagnose(samples, covariates, **ASK).warnings[0]
+    assert diagnose(samples, covariates, **ASK, adjust="g7").n == 72

@@ -14,6 +14,7 @@ from prior_influence.model.arrays import Array
 __all__ = [
     "LARGEST",
     "NumberReader",
+    "check_codes",
     "check_sizes",
     "is_missing",
     "is_numeral",
@@ -27,6 +28,7 @@ __all__ = [
 
 LARGEST = 1e60  # sums of squares, times the largest τ_p², must stay finite
 
+_CODES, _FAR = (999, 9999), 4  # of either sign, and at least this many times any other value
 _MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", ".")
 _MISSING_AS_TYPED = [case(word) for word in _MISSING for case in (str.lower, str.upper, str.title)]
 _NULLS = sorted({space + word for word in _MISSING_AS_TYPED for space in ("", " ")})
@@ -78,6 +80,20 @@ def check_sizes(values: Array, table: Table, rows: Indices, columns: Indices) ->
             f"{table.place(rows[i], columns[j])}: {values[i, j]:g} is {kind}. "
             "Correct it, or write NA if it is missing."
         )
+
+
+def check_codes(
+    values: Array, table: Table, rows: Indices, columns: Indices, extremes: Array
+) -> None:
+    """Refuse a column's extreme if it is a usual code for a missing value, far from the rest."""
+    for j in np.flatnonzero(np.isin(np.abs(extremes), _CODES)).tolist():
+        code, column = extremes[j], values[:, j]
+        if not np.any((column != code) & (_FAR * column / code > 1)):
+            place = table.place(rows[int(np.argmax(column == code))], columns[j])
+            raise InputError(
+                f"{place}: {code:g} is far from the other values, and looks like a code. "
+                "Write NA for what is missing."
+            )
 
 
 def _not_a_number(cell: str, place: str) -> InputError:

@@ -129,7 +129,7 @@ def _check(y: Array, design: Array, adjusted: int) -> None:
     if adjusted > max(len(y) / _PER_COLUMN, _ALWAYS):
         raise ValueError(
             f"{adjusted} columns or levels to adjust for are too many for {len(y)} samples, and "
-            "would inflate it. Read a quantity such as age as numeric, or merge small batches. "
+            "would inflate it. Name a quantity such as age in --numeric, or merge small batches. "
             "Matched sets need conditional logistic regression"
         )
     # A plane separates the outcomes unless some average of the signed rows is 0.

@@ -23,6 +23,7 @@ from prior_influence.model.adjusted import Adjusted, Confounder
 from prior_influence.model.arrays import Array
 from prior_influence.model.mixture import Mixture
 from prior_influence.model.projection import Projected, project_columns, project_gram
+from prior_influence.wording import counted
 
 __all__ = ["Analysis", "Start", "as_printed"]
 
@@ -229,4 +230,12 @@ class Analysis(ABC):
                     f"The covariate {self.name_of(one)} is a near copy of {name}, so the data can "
                     "hardly tell their effects apart. If it measures the same thing, or is a "
                     f"marker linked to {name}, it is usual to leave it out."
+                )
+        for one in self.confounders:
+            if one.kind == "column" and (count := int(self.design.covariates.filled[one.index])):
+                name = self.name_of(one)
+                yield (
+                    f"The covariate {name} is missing in {counted(count, 'sample')}, where any "
+                    "confounding by it remains and biases the answer. It is safer to leave such "
+                    "samples out."
                 )

@@ -11,7 +11,7 @@ from prior_influence.diagnose.read.matching import Matched
 from prior_influence.diagnose.read.notes import Notes
 from prior_influence.diagnose.read.variables import Variable
 from prior_influence.errors import InputError
-from prior_influence.files.numerals import LARGEST, check_sizes
+from prior_influence.files.numerals import LARGEST, check_codes, check_sizes
 from prior_influence.files.plink import blank_minus_nines
 from prior_influence.files.table import Positions
 from prior_influence.model.arrays import Array
@@ -33,14 +33,16 @@ class Covariates:
     names: list[str]
     means: Array  # (p,), in the data's units
     sds: Array  # the same, with divisor n
+    filled: Positions  # (p,): how many missing values were set to the mean
 
     @classmethod
     def none(cls, n: int) -> Self:
-        return cls(np.empty((n, 0)), [], np.empty(0), np.empty(0))
+        return cls(np.empty((n, 0)), [], np.empty(0), np.empty(0), np.empty(0, dtype=np.intp))
 
     def subset(self, columns: Positions) -> "Covariates":
         names = [self.names[j] for j in columns]
-        return Covariates(self.values[:, columns], names, self.means[columns], self.sds[columns])
+        means, sds, filled = self.means[columns], self.sds[columns], self.filled[columns]
+        return Covariates(self.values[:, columns], names, means, sds, filled)
 
 
 def is_constant(low: Array, high: Array) -> NDArray[np.bool_]:
@@ -61,6 +63,7 @@ def read_covariates(
     low, high = _extremes(values)
     if (np.fmax(-low, high) > LARGEST).any():
         check_sizes(values, table, rows, columns)
+    check_codes(values, table, rows, columns, np.minimum(low, 0))  # a count may well be 999
     if _minus_one_is_missing(values, low, high):
         codes = (values == -1) & (low == -1) & (high <= 2)
         values[codes] = np.nan
@@ -190,7 +193,7 @@ def _keep_columns(values: Array, kept: Positions) -> Array:
 
 
 def _standardise(values: Array, names: list[str], scale: bool, notes: Notes) -> Covariates:
-    means = values.mean(axis=0)
+    means, missing = values.mean(axis=0), np.zeros(len(names), dtype=np.intp)
     if np.isnan(means).any():
         gaps = np.isnan(values)
         missing = gaps.sum(axis=0)
@@ -204,4 +207,4 @@ def _standardise(values: Array, names: list[str], scale: bool, notes: Notes) -> 
     sds = np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))
     if scale:
         values *= 1 / sds
-    return Covariates(values, names, means, sds)
+    return Covariates(values, names, means, sds, missing)

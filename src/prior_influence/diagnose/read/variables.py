@@ -12,7 +12,13 @@ from prior_influence.diagnose.read.matching import Matched
 from prior_influence.diagnose.read.notes import Notes
 from prior_influence.errors import InputError, did_you_mean
 from prior_influence.files.frames import as_text
-from prior_influence.files.numerals import NumberReader, check_sizes, is_missing, is_word
+from prior_influence.files.numerals import (
+    NumberReader,
+    check_codes,
+    check_sizes,
+    is_missing,
+    is_word,
+)
 from prior_influence.files.plink import blank_minus_nines, id_columns, zero_is_missing
 from prior_influence.files.table import Positions
 from prior_influence.model.arrays import Array
@@ -97,6 +103,10 @@ def read_variables(
                 _check_spelling(name, levels)
         else:
             values, levels = _numbers(side, column, cells, readers[location.side], notes), ()
+            if not declared:
+                for extreme in (np.fmin.reduce, np.fmax.reduce):
+                    one = values[:, None]
+                    check_codes(one, table, side.rows, [column], extreme(one))
         variable = Variable(name, location, values, levels, declared, bool(id_columns(table)))
         variables.append(variable.as_factor() if location in factors else variable)
     for reader in readers:
