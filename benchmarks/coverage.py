@@ -28,7 +28,8 @@ EFFECT = 0.3
 RESPONSES = 400
 PEER_RESPONSES = 25  # on one matrix of 80 × 1,000, since each takes seconds
 UNCONFOUNDED = ["x random", "x a column"]
-COLUMNS = ["one column", "three columns", "all columns"]
+COUNTS = {"one column": 1, "three columns": 3, "five columns": 5, "ten columns": 10}
+COLUMNS = [*COUNTS, "all columns"]
 TRUTHS = [*UNCONFOUNDED, *(f"PC{k}" for k in range(1, 6)), *COLUMNS, "outlier", "spread"]
 
 Study = tuple[np.ndarray, np.ndarray, np.ndarray]  # y, x and C
@@ -71,8 +72,8 @@ def studies(matrix: np.ndarray, truth: str, count: int) -> Iterator[Study]:
         elif truth == "spread":
             x = np.exp(x)
             errors *= x * np.sqrt(2)
-        elif truth in COLUMNS[:2]:
-            weights = rng.permutation(p) < (1 if truth == "one column" else 3)
+        elif truth in COUNTS:
+            weights = rng.permutation(p) < COUNTS[truth]
         u = standardised(components[:, int(truth[2]) - 1] if "PC" in truth else C @ weights)
         if "PC" in truth or truth in COLUMNS:
             x = 0.7 * u + np.sqrt(1 - 0.7**2) * x
@@ -93,8 +94,19 @@ def by_averaged(y: np.ndarray, x: np.ndarray, C: np.ndarray) -> np.ndarray:
 
 def by_components(y: np.ndarray, x: np.ndarray, C: np.ndarray, count: int = 5) -> np.ndarray:
     """Least squares with the first principal components."""
-    components = np.linalg.eigh(C @ C.T).eigenvectors[:, ::-1]
-    design = np.column_stack([x, np.ones(len(y)), components[:, :count]])
+    return _least_squares(y, x, np.linalg.eigh(C @ C.T).eigenvectors[:, ::-1][:, :count])
+
+
+def by_lasso(y: np.ndarray, x: np.ndarray, C: np.ndarray) -> np.ndarray:
+    """Double selection with a light penalty, which lets in many columns that are only noise."""
+    from sklearn.linear_model import Lasso
+
+    chosen = np.any([Lasso(alpha=0.2 * v.std()).fit(C, v).coef_ for v in (x, y)], axis=0)
+    return _least_squares(y, x, C[:, chosen])
+
+
+def _least_squares(y: np.ndarray, x: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    design = np.column_stack([x, np.ones(len(y)), columns])
     coefficients, (squares,), rank, _ = np.linalg.lstsq(design, y)
     variance = squares / (len(y) - rank) * np.linalg.inv(design.T @ design)[0, 0]
     return np.array(t.interval(0.95, len(y) - rank, coefficients[0], np.sqrt(variance)))
@@ -164,6 +176,14 @@ def beside_peers(name: str, matrix: np.ndarray) -> None:
             faster(work, ours["adjusted"], seconds[peer], PEERS[peer][1])
 
 
+def weak_confounders() -> None:
+    """Nearly independent columns, of which each may be too weak for the search to find."""
+    for n in (100, 200):
+        matrix, truths = genotypes(np.random.default_rng(1), n), ["x random", "PC4", *COLUMNS]
+        methods = {"adjusted": by_adjusted, "light lasso": by_lasso}
+        compare("genotypes", matrix, methods, truths, RESPONSES)
+
+
 def many_samples(n: int = 2000, p: int = 10_000) -> None:
     rng = np.random.default_rng(1)
     C = standardised(genotypes(rng, n, p))
@@ -178,6 +198,7 @@ def main() -> None:
     for name, matrix in matrices():
         compare(name, matrix, QUICK, TRUTHS, RESPONSES)
     beside_peers(name, matrix)
+    weak_confounders()
     many_samples()
 
 

@@ -29,8 +29,8 @@ __all__ = [
 ]
 
 CAVEAT = (
-    "No method can rule out a confounder that was not measured, or one that is spread thinly "
-    "over all the covariates."
+    "No method can rule out a confounder that was not measured, and this one can miss a "
+    "confounder that is spread over several covariates."
 )
 _INFLATED = 1.25  # times the adjusted log odds ratio
 _UNBOUNDED = decimal.Context(Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
@@ -241,7 +241,8 @@ def key(findings: Findings) -> Iterator[str]:
     yield "averaged: the posterior over all variances, which the others are judged against."
     found = "" if findings.adjusted.confounders else " No single one stood out."
     yield f"adjusted: the same, after a search for confounders among the covariates.{found}"
-    yield "width: over the averaged interval's. sd/prior: the effect's posterior over prior sd."
+    yield "width: of the interval, as a multiple of the averaged one."
+    yield "sd/prior: the effect's posterior sd, as a share of its prior sd."
     symbols = {
         "n/": "n: the number of samples.",
         "/p": "p: the number of covariates." if findings.p else "p: 1, for a kinship matrix.",
