@@ -250,3 +250,13 @@ def test_replicates_draw_anew_and_a_truths_parameters_are_paired(study):
         noise[k, i] = data.X[0, 0] - strength * data.C[0, 0]
     np.testing.assert_allclose(*noise)
     assert len(np.unique(noise[0].round(9))) == 6
+
+
+def test_a_last_column_of_ones_gives_the_rules_an_intercept(study):
+    def bias(baseline):
+        y = f"{baseline} + x + rng.normal(size=20)"
+        body = f"x = np.arange(20) % 2; return np.c_[x, np.ones(20)], {y}, [1, {baseline}]"
+        grid = study(truth_body=body, truth="odd", tau2="averaged", method="adjusted")
+        return simulate(grid).metrics["bias"]
+
+    np.testing.assert_allclose(bias(10), bias(0), atol=1e-8)

@@ -31,8 +31,8 @@ _PRIORS = {
 }
 _RULES = {"reml": "estimated by REML", "averaged": "averaged over its posterior"}
 _METHODS = {
-    "adjusted": "averages over the prior variance of the coefficients of $C$, and over the columns"
-    " and principal components of $C$ that look like confounders",
+    "adjusted": "fits an intercept. It averages over the prior variance of the coefficients of $C$,"
+    " and over the columns and principal components of $C$ that look like confounders",
     "logistic": "is a logistic regression on $X$ and $C$, and estimates the population-averaged log"
     " odds ratio",
 }
@@ -134,6 +134,8 @@ def _rules(grid: Experiment) -> Iterator[str]:
     scale = "variance" if list(grid.priors) == ["normal"] else "squared scale"
     yield "We fit a Bayesian regression of $Y$ on $X$ and $C$. The prior of each coefficient of $C$"
     yield rf"is {prior}, and its {scale} $\tau_p^2$ is {', or '.join(ways)}."
+    if grid.truth:
+        yield "This regression has no intercept, unless the truth puts a column of ones in $X$."
     averaged = "averaged" in map(str, grid.tau2)
     if not averaged or grid.tau2[1:]:
         tau2_r = _either(grid.values("tau2_r"))
