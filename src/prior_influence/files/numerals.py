@@ -28,7 +28,7 @@ __all__ = [
 
 LARGEST = 1e60  # sums of squares, times the largest τ_p², must stay finite
 
-_CODES, _FAR = (999, 9999), 4  # of either sign, and at least this many times any other value
+_CODES, _FAR = (999, 9999), 4  # of either sign, and at least this many times any other of that sign
 _MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", ".")
 _MISSING_AS_TYPED = [case(word) for word in _MISSING for case in (str.lower, str.upper, str.title)]
 _NULLS = sorted({space + word for word in _MISSING_AS_TYPED for space in ("", " ")})

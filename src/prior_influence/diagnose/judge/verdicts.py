@@ -158,12 +158,13 @@ def _assessment(
     reference, adjusted = reference or analysis.averaged.posterior, analysis.adjusted.posterior
     lower, upper = (sizes.get(f"marginal_{end}", sizes[end]) for end in ("lower", "upper"))
     fields = ratios | {key: analysis.units * size for key, size in sizes.items()}
-    fields["width_ratio"] = (sizes["upper"] - sizes["lower"]) / _width(reference)
+    widths = sizes["upper"] - sizes["lower"]
+    fields["width_ratio"] = widths / _width(reference)
     fields["reference_mass"] = reference.cdf(upper) - reference.cdf(lower)
     fields["adjusted_mass"] = adjusted.cdf(upper) - adjusted.cdf(lower)
 
     effects, rows = {}, np.column_stack(np.broadcast_arrays(*fields.values())).tolist()
-    over_adjusted = (sizes["upper"] - sizes["lower"]) / _width(adjusted)
+    over_adjusted = widths / _width(adjusted)
     for term, row, ratio in zip(analysis.design.interest, rows, over_adjusted, strict=True):
         effect = Effect(**dict(zip(fields, row, strict=True)))
         verdict = effect.earned()

@@ -102,11 +102,8 @@ def read_variables(
             if not declared:
                 _check_spelling(name, levels)
         else:
-            values, levels = _numbers(side, column, cells, readers[location.side], notes), ()
-            if not declared:
-                for extreme in (np.fmin.reduce, np.fmax.reduce):
-                    one = values[:, None]
-                    check_codes(one, table, side.rows, [column], extreme(one))
+            reader = readers[location.side]
+            values, levels = _numbers(side, column, cells, reader, notes, declared=declared), ()
         variable = Variable(name, location, values, levels, declared, bool(id_columns(table)))
         variables.append(variable.as_factor() if location in factors else variable)
     for reader in readers:
@@ -168,15 +165,25 @@ def _check_spelling(name: str, levels: tuple[str, ...]) -> None:
 
 
 def _numbers(
-    matched: Matched, column: int, cells: list[str], reader: NumberReader, notes: Notes
+    matched: Matched,
+    column: int,
+    cells: list[str],
+    reader: NumberReader,
+    notes: Notes,
+    *,
+    declared: bool,
 ) -> Array:
     table, rows = matched.table, matched.rows
     values = np.array(
         [reader.read(cell, row, column) for cell, row in zip(cells, rows, strict=True)]
     )
-    check_sizes(values[:, None], table, rows, [column])
-    if count := blank_minus_nines(values[:, None], table):
+    matrix = values[:, None]
+    check_sizes(matrix, table, rows, [column])
+    if count := blank_minus_nines(matrix, table):
         notes.add(f"Read -9 as missing in {counted(count, 'value')} of {table.names[column]}")
+    if not declared:
+        check_codes(matrix, table, rows, [column], np.fmin.reduce(matrix))
+        check_codes(matrix, table, rows, [column], np.fmax.reduce(matrix))
     return values
 
 
