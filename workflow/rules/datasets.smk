@@ -10,14 +10,13 @@ DATASETS = {
     EXAMPLE: {**EXAMPLE_FILES, "response": "ethanol", "interest": "sugar"},
     **{name: dataset.arguments() for name, dataset in STUDY.datasets.items()},
 }
-DIAGNOSE = code("diagnose", packages=(*TABLE_PACKAGES, "charset-normalizer"))
 DATA_FILES = {EXAMPLE: [], **{name: dataset.files() for name, dataset in STUDY.datasets.items()}}
 
 
 rule write_example:
     """The fermentation data, from the package that ships them."""
     input:
-        stamp=stamp("example", code("example", packages=("chemotools",))),
+        stamp=lambda w: stamp("example", code("example", packages=("chemotools",))),
     output:
         **EXAMPLE_FILES,
     log:
@@ -35,7 +34,10 @@ rule diagnose:
     input:
         example=lambda w: rules.write_example.output if w.dataset == EXAMPLE else [],
         stamp=lambda w: stamp(
-            f"diagnose/{w.dataset}", DIAGNOSE, DATASETS[w.dataset], files=DATA_FILES[w.dataset]
+            f"diagnose/{w.dataset}",
+            code("diagnose", packages=(*TABLE_PACKAGES, "charset-normalizer")),
+            DATASETS[w.dataset],
+            files=DATA_FILES[w.dataset],
         ),
     output:
         growth=GROWTH,
@@ -59,10 +61,7 @@ rule plot_dataset:
     """A data set's figure."""
     input:
         growth=GROWTH,
-        stamp=stamp(
-            "plot_dataset",
-            code("plot_dataset", packages=DRAWING),
-        ),
+        stamp=lambda w: stamp("plot_dataset", code("plot_dataset", packages=DRAWING)),
     output:
         figure=report(
             "figures/dataset.{dataset}.pdf",

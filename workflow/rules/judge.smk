@@ -4,11 +4,7 @@
 rule check:
     """Lemma 1, the counterexamples, and all else that needs no grid."""
     input:
-        stamp=stamp(
-            "check",
-            code("check"),
-            STUDY.seed,
-        ),
+        stamp=lambda w: stamp("check", code("check"), STUDY.seed),
     output:
         checks="results/checks.csv",
     log:
@@ -28,7 +24,7 @@ rule judge:
     input:
         tables=TABLES,
         checks=checks_of(GRIDS),
-        stamp=stamp("judge", code("judge"), STUDY.limits, CONTENTS.closing()),
+        stamp=lambda w: stamp("judge", code("judge"), STUDY.limits, CONTENTS.closing()),
     output:
         claims=report("results/claims.csv", caption="../report/claims.rst", category="Verdicts"),
         verdicts="results/verdicts.txt",

@@ -135,7 +135,7 @@ rule pack:
     """What LaTeX read of a paper, as a tarball that compiles alone."""
     input:
         pdf=lambda w: f"paper/{TARBALLS[w.name]}.pdf",
-        stamp=stamp("pack", code("pack")),
+        stamp=lambda w: stamp("pack", code("pack")),
     output:
         tarball="paper/{name}.tar.gz",
     log:

@@ -12,7 +12,7 @@ rule collect:
         tables=TABLES,
         growth=expand(GROWTH, dataset=SHIPPED_DATASETS),
         checks=checks_of(GRIDS),
-        stamp=stamp("collect", code("collect"), TABLES, SHIPPED_DATASETS),
+        stamp=lambda w: stamp("collect", code("collect"), TABLES, SHIPPED_DATASETS),
     output:
         numbers="results/numbers.csv",
     log:

@@ -246,7 +246,7 @@ Named = Annotated[dict[str, T], BeforeValidator(_named)]
 class Entry(BaseModel):
     """A map with known keys."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -190,7 +190,7 @@ def _method(ends: Sequence[Task], group: Group, replicates: range) -> Any:
         return found._asdict() | {"problems": found.failed, "messages": messages}
 
     result = _timed(answer, ends, group, replicates)
-    if call.in_r:
+    if call.in_r and len(replicates) > 1:  # in one of the two processes, as it starts R again
         _check_packages(call)
     return result
 

@@ -109,12 +109,20 @@ def _imports_of(file: Path, content: bytes) -> list[tuple[int, str]]:
 
 def _imports(tree: ast.AST) -> Iterator[tuple[int, str]]:
     """Each import's count of leading dots, and the dotted names that may be modules."""
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             yield from ((0, alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             for name in ["", *(alias.name for alias in node.names)]:
                 yield node.level, f"{node.module or ''}.{name}"
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """A node and the statements at any depth within it. Expressions are most of a tree."""
+    yield node
+    for block in ("body", "handlers", "orelse", "finalbody", "cases"):
+        for statement in getattr(node, block, ()):
+            yield from _statements(statement)
 
 
 def imported(tree: ast.AST) -> set[str]:
