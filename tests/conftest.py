@@ -4,6 +4,7 @@ from textwrap import dedent
 
 # The tests run in a process for each core, where further threads only wait for each other.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each subprocess compiles the library again
 
 import pytest
 import yaml

@@ -115,7 +115,8 @@ def test_the_examples_of_extending_work_together():
     for k, text in enumerate(texts):
         Path(f"{k}.yaml").write_text(text)
     config = load_config("config.yaml", *(f"{k}.yaml" for k in range(len(texts))))
-    results = {name: simulate(grid) for name, grid in config.experiments.items()}
+    shown = config.experiments.keys() - load_config("config.yaml").experiments.keys()
+    results = {k: simulate(grid, trial=k in shown) for k, grid in config.experiments.items()}
     found = Run(results, run_checks(1), {}, ARTICLE)
     assert set(found.claims.verdict[found.claims.source == "yours"]) == {"supported"}
     pages = draw(list, [results["more"]], ARTICLE, "more.py", "more.widths")
@@ -133,7 +134,7 @@ def test_the_walk_through_shows_the_new_studys_numbers(capsys):
     *functions, reading = blocks(page, "python")
     assert all(code in Path("study/mine.py").read_text() for code in functions)
     with chdir("study"):
-        results = simulate(load_config("config.yaml").experiments["rivals"])
+        results = simulate(load_config("config.yaml").experiments["rivals"], trial=False)
     Path("study/results/rivals").mkdir(parents=True)
     results.summary().to_csv("study/results/rivals/summary.csv")
     exec(reading)

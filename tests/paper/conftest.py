@@ -45,7 +45,8 @@ class SmallStudy:
             grids = parse_config(self.config).experiments
             for name in names:
                 (folder := Path("results", name)).mkdir(parents=True, exist_ok=True)
-                simulate(grids[name]).write(folder / "replicates.parquet", folder / "summary.csv")
+                results = simulate(grids[name], trial=False)
+                results.write(folder / "replicates.parquet", folder / "summary.csv")
 
     @cached_property
     def contents(self):

@@ -35,7 +35,7 @@ def small(paper_config, home, monkeypatch):
     def run(names, **keys):
         grids = {name: paper_config["experiments"][name] | keys for name in names}
         config = parse_config(paper_config | {"experiments": grids})
-        return {name: simulate(grid) for name, grid in config.experiments.items()}
+        return {name: simulate(grid, trial=False) for name, grid in config.experiments.items()}
 
     return run
 

@@ -1,3 +1,4 @@
+import compileall
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-PARTS = ["Snakefile", "workflow", "scripts", "profiles", "src"]
+PARTS = ["workflow", "scripts", "profiles", "src"]
 PARTS += ["paper/source", "paper/confounding", "paper/comparison"]
 
 
@@ -63,12 +64,23 @@ class Project:
 
 
 @pytest.fixture(scope="session")
-def new_project(home, tmp_path_factory):
+def checkout(home, tmp_path_factory):
+    """The workflow's files, with their bytecode and what a first run remembers of the library."""
+    root = tmp_path_factory.mktemp("checkout")
+    for part in PARTS:
+        shutil.copytree(home / part, root / part, ignore=shutil.ignore_patterns("__pycache__"))
+    for file in ("Snakefile", "config.yaml"):
+        shutil.copy(home / file, root)
+    compileall.compile_dir(root / "src", quiet=1)
+    Project(root).run("--dry-run")
+    shutil.rmtree(root / ".snakemake/prior-influence/stamps")
+    return root
+
+
+@pytest.fixture(scope="session")
+def new_project(checkout, tmp_path_factory):
     def make(config, files=()):
-        root = tmp_path_factory.mktemp("project") / "my study"
-        root.mkdir()
-        for part in PARTS:
-            (shutil.copytree if (home / part).is_dir() else shutil.copy)(home / part, root / part)
+        root = shutil.copytree(checkout, tmp_path_factory.mktemp("project") / "my study")
         (root / "config.yaml").write_text(
             config if isinstance(config, str) else yaml.safe_dump(config)
         )

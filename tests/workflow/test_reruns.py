@@ -179,18 +179,23 @@ SLOPE_FILES = {
 }
 
 
-def test_an_edit_to_a_truth_alone_redoes_its_methods_fits(new_project):
+@pytest.fixture(scope="module")
+def slope(new_project):
     project = new_project(SLOPE, SLOPE_FILES)
-    project.run("results/e/summary.csv")
+    project.run("results/e/summary.csv", "--set-scatter", "simulate=3", "--notemp")
+    return project
+
+
+def test_an_edit_to_a_truth_alone_redoes_its_methods_fits(slope, tmp_path):
+    project = slope.copy(tmp_path)
     project.replace("truths.py", "2 *", "5 *")
-    project.run("results/e/summary.csv")
+    project.run("results/e/summary.csv", "--cores", "1")
     rows = pd.read_parquet(project / "results/e/replicates.parquet")
     assert list(rows.posterior_mean) == pytest.approx([5] * 3)
 
 
-def test_a_clusters_job_summarises_shares_of_a_count_that_only_the_run_knows(new_project):
-    project = new_project(SLOPE, SLOPE_FILES)
-    project.run("results/e/summary.csv", "--set-scatter", "simulate=3", "--notemp")
+def test_a_clusters_job_summarises_shares_of_a_count_that_only_the_run_knows(slope, tmp_path):
+    project = slope.copy(tmp_path)
     before = project.results()
     shutil.rmtree(project / "results")
     job = ["--target-jobs", "summarise:experiment=e", "--allowed-rules", "summarise", "--force"]
