@@ -8,6 +8,7 @@ import pytest
 from prior_influence.config.parse import parse_config
 from prior_influence.errors import InputError
 from prior_influence.study import store as stores
+from prior_influence.study.cost import seconds, seconds_left
 from prior_influence.study.gather import gather
 from prior_influence.study.keys import Keys
 from prior_influence.study.metrics import METRICS
@@ -120,3 +121,18 @@ def test_a_damaged_file_is_named_and_made_again(study):
         stored(study())
     assert run(study()) == []
     np.testing.assert_equal(stored(study()), before)
+
+
+def test_the_time_that_is_left_leaves_out_each_step_that_the_store_has(grid, tmp_path):
+    def left(n, **keys):
+        (task,) = tasks_of(grid("rademacher", n=n, p=20_000, **{"replicates": 2} | keys))
+        return seconds_left(task, DiskStore(tmp_path), Keys()) / seconds(task)
+
+    assert left(40) == left(260) == pytest.approx(2)
+    for n in (40, 260):
+        built = grid("rademacher", n=n, p=20_000, replicates=2)
+        run_tasks(tasks_of(built), METRICS, DiskStore(tmp_path), Keys())
+        assert left(n) == 0
+        assert left(n, replicates=5) == pytest.approx(3)
+    # A new τ needs no draw, and from n = 250 on no decomposition either.
+    assert 0 < 10 * left(260, tau2=2) < left(40, tau2=2) < 1

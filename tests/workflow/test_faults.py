@@ -107,7 +107,7 @@ def test_a_failing_law_is_named_in_the_terminal(fresh):
     project = fresh()
     project.replace("laws.py", "(n, 50)", "(50, n)")
     output = project.run(TARGET, fails=True)
-    assert "The job trial a" in output
+    assert "The job summarise a" in output
     assert "generator 'mine' (laws.py:columns), at n = " in output
     assert len(output.splitlines()) < 15
     assert "Traceback" not in output

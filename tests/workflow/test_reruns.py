@@ -46,7 +46,7 @@ SOURCE = "src/prior_influence/"
 
 def after(experiments, **more):
     """The jobs that follow from an edit to so many experiments that have a user's metric."""
-    jobs = dict.fromkeys(["trial", "summarise", "plot"], experiments)
+    jobs = dict.fromkeys(["summarise", "plot"], experiments)
     return jobs | {"judge": 1} | more
 
 
@@ -82,7 +82,7 @@ EDITS = {
         "config.yaml",
         "  b:",
         "  c: {n: 3, p: 9, tau2: 1, generator: normal}\n  b:",
-        {"trial": 1, "summarise": 1, "judge": 1},
+        {"summarise": 1, "judge": 1},
     ),
     "edit the user's law": ("laws.py", "-1, 1", "-2, 2", after(1)),
     "edit the law's data": ("data/width.txt", "1", "2", after(1)),
@@ -120,7 +120,7 @@ def test_an_edit_and_its_undoing_are_seen_by_dates_alone(project):
     for edit in [("signs}", "signs, plot: width}"), (", plot: width", "")]:
         project.replace("config.yaml", *edit)
         jobs = project.jobs("results/b/summary.csv", "--rerun-triggers", "mtime")
-        assert jobs == {"trial": 1, "summarise": 1}
+        assert jobs == {"summarise": 1}
 
 
 def test_a_new_prior_draws_nothing_and_at_large_n_decomposes_nothing(project):
@@ -192,6 +192,15 @@ def test_an_edit_to_a_truth_alone_redoes_its_methods_fits(slope, tmp_path):
     project.run("results/e/summary.csv", "--cores", "1")
     rows = pd.read_parquet(project / "results/e/replicates.parquet")
     assert list(rows.posterior_mean) == pytest.approx([5] * 3)
+
+
+def test_finished_fits_need_no_job_to_simulate_them(slope, tmp_path):
+    project = slope.copy(tmp_path)
+    words = ["results/e/summary.csv", "--dry-run", "--cores", "3"]
+    shutil.rmtree(project / "cache/jobs")
+    project.replace("config.yaml", "method: m", "method: m, plot: bias")
+    assert project.jobs(*words) == {"summarise": 1}
+    assert project.jobs(*words, "--config", "replicates=4")["simulate"] == 3
 
 
 def test_a_clusters_job_summarises_shares_of_a_count_that_only_the_run_knows(slope, tmp_path):

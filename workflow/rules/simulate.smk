@@ -2,6 +2,8 @@
 #
 # Long jobs start first, so that short ones are left to fill the cores at the end.
 
+FIRST = 3600  # the priority of a job that may hold a trial, so that a user's fault is met at once
+
 
 rule trial:
     """Check that the user's functions depend on declared files alone, and time them."""
@@ -11,7 +13,7 @@ rule trial:
         seconds=temp("cache/jobs/{experiment}/{digest,[0-9a-f]+}.trial"),
     log:
         "logs/trial/{experiment}/{digest}.log",
-    priority: 3600  # so that a fault in a user's code is met at once
+    priority: FIRST
     conda:
         ENVIRONMENT
     resources:
@@ -51,7 +53,6 @@ rule summarise:
     """A row for each replicate and each problem, and a summary of each cell."""
     input:
         made=lambda w: plan(w).made,
-        trial=lambda w: work().trial(w.experiment),
         shares=lambda w: work().shares(w.experiment),
         stamp=lambda w: work().stamp(w.experiment),
     output:
@@ -61,11 +62,13 @@ rule summarise:
         definition="results/{experiment}/experiment.yaml",
     log:
         "logs/summarise/{experiment}.log",
-    priority: lambda w: min(work().seconds(w.experiment), 6)
+    priority: lambda w: FIRST if plan(w).has_code else min(work().seconds(w.experiment), 6)
     conda:
         ENVIRONMENT
     resources:
-        **each(lambda w, _: for_simulation(plan(w), seconds=60, with_tables=True)),
+        **each(
+            lambda w, _: for_simulation(plan(w), 600 if plan(w).has_code else 60, with_tables=True)
+        ),
     params:
         plan=plan,
     script:

@@ -32,6 +32,11 @@ class Plan:
         return list(dict.fromkeys(self.metric_files.values()))
 
     @property
+    def has_code(self) -> bool:
+        """Whether the experiment calls any function of the user's, and so needs a trial."""
+        return bool(self.grid.code_files or self.metric_files)
+
+    @property
     def made(self) -> list[str]:
         """The files that the experiment reads and a rule makes."""
         return sorted({file for version in self.versions.values() for file in version.made})

@@ -1,9 +1,9 @@
 """The jobs that simulate each experiment, as the Snakefile asks for them.
 
 An experiment has up to three steps. `trial` checks and times the user's functions. `simulate` is
-several jobs, each with a share of the replicates. `summarise` does what is left, which for a small
-experiment is all, and writes the tables. Finished work is in the store under cache/, and the first
-two rules' own outputs only tell Snakemake that they are done.
+several jobs, each with a share of the replicates. `summarise` does what is left, and writes the
+tables. If there is little to do, it is the only job, and does all three steps. Finished work is in
+the store under cache/, and the first two rules' outputs only tell Snakemake that they are done.
 """
 
 import os
@@ -27,9 +27,10 @@ from prior_influence.pipeline import CACHE, HOME
 from prior_influence.pipeline.plan import Budget, Plan
 from prior_influence.pipeline.reads import Reads, Version
 from prior_influence.pipeline.versions import code, leads, modules_digest, stamp
-from prior_influence.study.cost import check_limits, seconds
+from prior_influence.study.cost import check_limits, seconds, seconds_left
 from prior_influence.study.measures import MEASURES
 from prior_influence.study.metrics import METRICS, Metrics, check_names
+from prior_influence.study.store import DiskStore
 from prior_influence.study.tasks import tasks_of
 from prior_influence.usercode import Code
 
@@ -61,6 +62,7 @@ class Work:
         check_limits(config.experiments.values(), config.limits)
         self.plan, self.stamp = cache(self._plan), cache(self._stamp)
         self.seconds, self._name = cache(self._seconds), cache(self._job_name)
+        self.shares = cache(self._shares)
 
     def _plan(self, experiment: str) -> Plan:
         grid = self.config.experiments[experiment]
@@ -119,11 +121,9 @@ class Work:
 
     def trial(self, experiment: str) -> list[str]:
         """The output of an experiment's trial, if it has any code of the user's."""
-        plan = self.plan(experiment)
-        has_code = plan.grid.code_files or plan.metric_files
-        return [f"{self._name(experiment)}.trial"] if has_code else []
+        return [f"{self._name(experiment)}.trial"] if self.plan(experiment).has_code else []
 
-    def shares(self, experiment: str) -> list[str]:
+    def _shares(self, experiment: str) -> list[str]:
         """The outputs of an experiment's `simulate` jobs, whose count follows from no timing.
 
         Current tables keep the count that built them, or other cores would be a change of inputs.
@@ -131,17 +131,27 @@ class Work:
         """
         if not leads():
             return []
-        grid, jobs = self.config.experiments[experiment], self.workers
-        if not (grid.truths or grid.methods):
-            worthwhile = int(self.seconds(experiment) / _JOB_SECONDS)
-            jobs = min(jobs, worthwhile) if worthwhile > 1 else 0
-        jobs = min(jobs, grid.replicates * len(tasks_of(grid)))
         record = Path(f"{self.stamp(experiment)}.jobs")
         if self._is_current(experiment) and record.exists():
             jobs = int(record.read_text())
         else:
+            jobs = self._job_count(experiment)
             record.write_text(str(jobs))
         return [f"{self._name(experiment)}.{job}-of-{jobs}" for job in range(1, jobs + 1)]
+
+    def _job_count(self, experiment: str) -> int:
+        """How many `simulate` jobs the work that the cache lacks is worth."""
+        plan = self.plan(experiment)
+        if plan.made:  # its keys in the cache are not known until those files are made
+            left = self.seconds(experiment)
+        else:
+            store, keys = DiskStore(CACHE), plan.keys()
+            left = sum(seconds_left(task, store, keys) for task in plan.tasks)
+        most = min(self.workers, plan.grid.replicates * len(plan.tasks))
+        if left and (plan.grid.truths or plan.grid.methods):  # which may take any time
+            return most
+        worthwhile = int(left / _JOB_SECONDS)
+        return min(most, worthwhile) if worthwhile > 1 else 0
 
     def _is_current(self, experiment: str) -> bool:
         """Whether an experiment's tables exist, and say that they were built from it as it is."""

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+import numpy as np
+
 from prior_influence.config.entries import Limits
 from prior_influence.config.experiment import Experiment
 from prior_influence.errors import InputError
@@ -10,10 +12,12 @@ from prior_influence.laws.chunks import Chunk
 from prior_influence.methods.method import Size
 from prior_influence.methods.rules import Normal, RuleMethod
 from prior_influence.model.binary import MOST_SAMPLED
+from prior_influence.study.keys import Keys
+from prior_influence.study.store import Store
 from prior_influence.study.tasks import Group, Task, tasks_of
 from prior_influence.usercode import Call
 
-__all__ = ["ROW_BYTES", "Timer", "batch_size", "check_limits", "seconds", "untimed"]
+__all__ = ["ROW_BYTES", "Timer", "batch_size", "check_limits", "seconds", "seconds_left", "untimed"]
 
 ROW_BYTES = 500  # of metrics, for one cell and replicate
 
@@ -32,15 +36,30 @@ def untimed(call: Call, n: int, p: int) -> float:
 
 def seconds(task: Task, timer: Timer = untimed) -> float:
     """The time of one replicate of a task."""
+    return sum(_step_seconds(task, timer))
+
+
+def seconds_left(task: Task, store: Store, keys: Keys) -> float:
+    """The time of all the work on a task that the store lacks, before any trial."""
+    count = len(task.chunk.replicates)
+    done = [store.holds(keys.metrics(task.chunk, group), count) for group in task.groups]
+    to_fit = ~np.all(done, axis=0)
+    to_decompose = to_fit & ~(task.keeps_spectra & store.holds(keys.spectra(task), count))
+    to_draw = to_decompose & ~(task.keeps_grams & store.holds(keys.grams(task.chunk), count))
+    return float(np.sum([to_draw, to_decompose, to_fit], axis=1) @ _step_seconds(task, untimed))
+
+
+def _step_seconds(task: Task, timer: Timer) -> tuple[float, float, float]:
+    """The times to draw one replicate of a task, to decompose its G, and to fit it."""
     law, n, sizes = task.chunk.law, task.chunk.n, task.chunk.p
-    total = law.seconds(n, sizes)
+    decomposing = fitting = 0.0
     if any(isinstance(group.methods[0], RuleMethod) for group in task.groups):
-        total += _eigh(n) * (len(sizes) * (1 + bool(law.decay)) + law.has_hidden)
+        decomposing = _eigh(n) * (len(sizes) * (1 + bool(law.decay)) + law.has_hidden)
     truths = {group.truth for group in task.groups if group.truth}
     for p in sizes:
-        total += sum(timer(truth, n, p) for truth in truths)
-        total += sum(_fit_seconds(group, task.chunk, p, timer) for group in task.groups)
-    return total
+        fitting += sum(timer(truth, n, p) for truth in truths)
+        fitting += sum(_fit_seconds(group, task.chunk, p, timer) for group in task.groups)
+    return law.seconds(n, sizes), decomposing, fitting
 
 
 def _fit_seconds(group: Group, chunk: Chunk, p: int, timer: Timer) -> float:

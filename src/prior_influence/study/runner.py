@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prior_influence.laws.chunks import Chunk
 from prior_influence.laws.own import forget_laws
@@ -79,19 +78,14 @@ class TaskRun:
 
     def run(self, batches: Iterator[range]) -> None:
         keys = {group: self.keys.metrics(self.task.chunk, group) for group in self.task.groups}
-        finished = {group: self._finished(key) for group, key in keys.items()}
+        count = len(self.task.chunk.replicates)
+        finished = {group: self.store.holds(key, count) for group, key in keys.items()}
         for replicates in batches:
             rows = slice(replicates.start, replicates.stop)
             groups = [group for group, done in finished.items() if not done[rows].all()]
             for group, parts in self.measure(replicates, groups).items():
                 size = sum(part.values.nbytes + 500 for part in parts)
                 self.store.add(keys[group], replicates, parts, size)
-
-    def _finished(self, key: str) -> NDArray[np.bool_]:
-        finished = np.zeros(len(self.task.chunk.replicates), dtype=bool)
-        for replicates in self.store.ranges(key):
-            finished[replicates.start : replicates.stop] = True
-        return finished
 
     def measure(self, replicates: range, groups: Sequence[Group]) -> dict[Group, list[Measured]]:
         """The metrics of some groups, at each of the task's values of p."""

@@ -14,6 +14,9 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from prior_influence.digests import whole
 from prior_influence.errors import InputError
 
@@ -34,6 +37,13 @@ class Store:
     def ranges(self, key: str) -> list[range]:
         """The ranges of replicates that are saved. They may overlap."""
         return [replicates for replicates, _ in self._entries.get(key, [])]
+
+    def holds(self, key: str, count: int) -> NDArray[np.bool_]:
+        """Whether each of the first `count` replicates is saved."""
+        saved = np.zeros(count, dtype=bool)
+        for replicates in self.ranges(key):
+            saved[replicates.start : replicates.stop] = True
+        return saved
 
     def read(self, key: str, replicates: range) -> list[Any]:
         """The items of one of `ranges(key)`."""
