@@ -3,13 +3,17 @@
 import sys
 
 from benchmarks.project import HOME, project, snakemake
-from benchmarks.timing import process, within
+from benchmarks.timing import median_round, process, within
 
 
-def main() -> None:
+def _build() -> tuple[float, float]:
     with project() as ours, project() as other:
         seconds = snakemake(ours, "paper/paper.pdf", "--cores", "2").seconds
         alone = process([sys.executable, "-P", HOME / "benchmarks/one_process.py"], other).seconds
         pdfs = [(folder / "paper/paper.pdf").read_bytes() for folder in (ours, other)]
         assert pdfs[0] == pdfs[1], "the two sides built different papers"
-    within("paper.pdf on two cores, against half of one process", seconds, alone / 2, 1.4)
+    return seconds, alone / 2
+
+
+def main() -> None:
+    within("paper.pdf on two cores, against half of one process", *median_round(_build, 3), 1.4)

@@ -1,6 +1,7 @@
 """A study of quick methods, against the same study in R's SimDesign. Each side has two cores."""
 
 import warnings
+from functools import partial
 from itertools import product
 from multiprocessing import Pool
 from pathlib import Path
@@ -13,7 +14,7 @@ import pandas as pd
 import yaml
 
 from benchmarks.project import experiment, snakemake
-from benchmarks.timing import faster, has_r_package, process
+from benchmarks.timing import faster, has_r_package, median_round, process
 from prior_influence.laws.law import Draw
 from prior_influence.laws.seeds import seed_globals, stream
 
@@ -62,6 +63,7 @@ found <- runSimulation(
 cat("\\n", mean(found$k0.covered))
 """
 _SUMMARY = "results/grid/summary.csv"
+_THREE, _SIX = [0, 5, 10], [0, 2, 4, 6, 8, 10]  # the methods, by how many columns they adjust for
 
 
 def _ours(folder: Path, replicates: int, ks: list[int], target: str = _SUMMARY) -> float:
@@ -120,26 +122,30 @@ def _floor(replicates: int, ks: list[int]) -> float:
         return max(halves) + _ours(Path(name), 2, ks)
 
 
+def _whole_study(replicates: int, target: str) -> tuple[float, float]:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        return _ours(folder, replicates, _THREE, target), _theirs(folder, replicates, _THREE)
+
+
+def _sixth_method() -> tuple[float, float]:
+    with TemporaryDirectory() as name:
+        _ours(folder := Path(name), 20_000, _SIX[:-1])
+        return _ours(folder, 20_000, _SIX), _theirs(folder, 20_000, _SIX)
+
+
 def main() -> None:
     if not has_r_package("SimDesign"):
         print("  left out, as Rscript lacks SimDesign")
         return
-    three, six = [0, 5, 10], [0, 2, 4, 6, 8, 10]
-    for work, replicates, target, goal in [
-        ("72,000 quick fits", 2000, _SUMMARY, 1),
-        ("the same, and our figure and verdicts", 2000, "results", 1),
-        ("720,000 quick fits", 20_000, _SUMMARY, 1.5),
+    for work, replicates, target, goal, rounds in [
+        ("72,000 quick fits", 2000, _SUMMARY, 1, 9),
+        ("the same, and our figure and verdicts", 2000, "results", 1, 3),
+        ("720,000 quick fits", 20_000, _SUMMARY, 1.5, 3),
     ]:
-        with TemporaryDirectory() as name:
-            ours = _ours(Path(name), replicates, three, target)
-            theirs = _theirs(Path(name), replicates, three)
+        ours, theirs = median_round(partial(_whole_study, replicates, target), rounds)
         faster(f"{work}, against SimDesign", ours, theirs, goal)
         if target == _SUMMARY:
-            floor = _floor(replicates, three)
+            floor = _floor(replicates, _THREE)
             faster("  its floor: a bare loop, and a run of 2 replicates", floor, theirs, None)
-    with TemporaryDirectory() as name:
-        _ours(Path(name), 20_000, six[:-1])
-        ours = _ours(Path(name), 20_000, six)
-        faster(
-            "a sixth method, against SimDesign's rerun", ours, _theirs(Path(name), 20_000, six), 2
-        )
+    faster("a sixth method, against SimDesign's rerun", *_sixth_method(), 2)

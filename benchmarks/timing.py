@@ -30,6 +30,13 @@ def best(*sides: Callable[[], object], rounds: int = 5) -> list[float]:
     return times
 
 
+def median_round(compare: Callable[[], Sequence[float]], rounds: int) -> Sequence[float]:
+    """Of several rounds that each time two sides, the one with the median ratio."""
+    times = sorted((compare() for _ in range(rounds)), key=lambda pair: pair[0] / pair[1])
+    print("  rounds, ours/other in s: " + ", ".join(f"{a:.3g}/{b:.3g}" for a, b in times))
+    return times[rounds // 2]
+
+
 class Finished(NamedTuple):
     """What a process and its children used, and what they printed."""
 
