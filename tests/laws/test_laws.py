@@ -44,6 +44,23 @@ def test_kernels_equal_the_product_of_the_same_entries(of):
         assert len(found) == 1 + bool(of.decay)
 
 
+@pytest.mark.parametrize(("replicate", "count"), [(53_227, 0), (8325, 3), (0, 20)])
+def test_normal_columns_keep_their_digits_where_z_is_nearly_singular(replicate, count):
+    """The first two are the worst of 100,000 and of 30,000 replicates for Cholesky's method."""
+    draw = Draw(1, law("normal"), 50, replicate)
+    C, ((G,),) = draw.columns(20, count), draw.grams([20])
+    np.testing.assert_allclose(C @ C.T, G, rtol=0, atol=1e-12)
+    np.testing.assert_allclose(draw.leading(20, count), C[:, :count], rtol=0, atol=1e-13)
+
+
+@pytest.mark.parametrize("count", [0, 2])
+@pytest.mark.parametrize("p", [3, 4, 5])
+def test_the_columns_behind_a_wishart_matrix_are_independent_normals(p, count):
+    drawn = np.array([Draw(1, law("normal"), 4, k).columns(p, count).ravel() for k in range(1500)])
+    assert stats.kstest(drawn.ravel(), "norm").pvalue > 1e-3
+    assert np.abs(drawn.T @ drawn / 1500 - np.eye(4 * p)).max() < 5 * np.sqrt(2 / 1500)
+
+
 def test_sign_counts_are_exact_across_tiles():
     draw = Draw(1, law("rademacher"), 131, 0)
     C = draw.columns(777)

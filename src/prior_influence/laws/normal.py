@@ -38,12 +38,16 @@ class NormalLaw(Law):
         lower = _bartlett(draw.rng(p), draw.n + self.factors, p)
         rng, k = draw.rng(p, "columns", count), lower.shape[1]
         first, others = rng.standard_normal((k, count)), _bartlett(rng, k, p - count)
+        if k == p:  # Z is square and can be nearly singular, so Z′Z would lose its digits
+            frame = _orthonormal(rng.standard_normal((p - count, p - count)))
+            if count:
+                frame = _orthonormal(np.vstack([first.T, frame @ others.T]))
+            return draw.mixed(lower @ frame[:wanted].T)
         turn = lower @ np.linalg.inv(np.linalg.cholesky(first @ first.T + others @ others.T))
         if wanted == count:
             return draw.mixed(turn @ first)
-        frame, triangle = np.linalg.qr(rng.standard_normal((p - count, others.shape[1])))
-        rest = (turn @ others * np.sign(np.diag(triangle))) @ frame.T
-        return draw.mixed(np.hstack([turn @ first, rest]))
+        frame = _orthonormal(rng.standard_normal((p - count, others.shape[1])))
+        return draw.mixed(np.hstack([turn @ first, turn @ others @ frame.T]))
 
     def seconds(self, n: int, p: tuple[int, ...]) -> float:
         return len(p) * self.matrix_seconds(n) if self.is_wishart else super().seconds(n, p)
@@ -52,6 +56,13 @@ class NormalLaw(Law):
 def wishart(rng: np.random.Generator, n: int, p: int) -> Array:
     lower = _bartlett(rng, n, p)
     return lower.dot(lower.T)  # at small n, `@` takes longer to dispatch than to multiply
+
+
+def _orthonormal(matrix: Array) -> Array:
+    """Q of the QR decomposition whose R has a positive diagonal, as Gram–Schmidt gives it."""
+    frame, triangle = np.linalg.qr(matrix)
+    frame *= np.sign(triangle.diagonal())
+    return frame
 
 
 def _bartlett(rng: np.random.Generator, n: int, p: int) -> Array:
