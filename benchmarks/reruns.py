@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -12,8 +13,9 @@ import numpy as np
 import yaml
 
 from benchmarks.project import HOME, empty_workflow, project, snakemake
-from benchmarks.timing import faster, process, within
+from benchmarks.timing import faster, median_round, process, within
 
+_PRIORS = ["normal", "half_cauchy"]
 _PLUGIN = """
 from prior_influence.plugins import metric
 
@@ -23,22 +25,25 @@ def spread(fit):
 """
 
 
-def _large_n() -> None:
+def _edited_and_first(edit: dict[str, object]) -> tuple[float, float]:
+    """The seconds of a run after an edit to a grid with a large n, and of that grid's first run."""
     grid = {"generator": "normal", "n": 900, "p": [2e3, 2e4, 2e5], "tau2": ["1/p", 1]}
     target = "results/grid/summary.csv"
     with project(grid | {"replicates": 80}) as folder:
-        first = snakemake(folder, target)[0]
+        first = snakemake(folder, target).seconds
         (folder / "mine.py").write_text(_PLUGIN)
-        more = {"tau2": ["1/p", "5/p", 1]}
-        priors = {"prior": ["normal", "half_cauchy"]}
-        for work, edit, goal in [
-            ("τ", {"experiments": {"grid": more}}, 5),
-            ("metric", {"plugins": "mine.py"}, 5),
-            ("shared-scale prior", {"experiments": {"grid": priors}}, None),
-        ]:
-            (folder / "more.yaml").write_text(yaml.safe_dump(edit))
-            again = snakemake(folder, target, "--configfile", "more.yaml")[0]
-            faster(f"n = 900: one more {work}, against the first run", again, first, goal)
+        (folder / "more.yaml").write_text(yaml.safe_dump(edit))
+        return snakemake(folder, target, "--configfile", "more.yaml").seconds, first
+
+
+def _large_n() -> None:
+    for work, edit, goal, rounds in [
+        ("τ", {"experiments": {"grid": {"tau2": ["1/p", "5/p", 1]}}}, 5, 1),
+        ("metric", {"plugins": "mine.py"}, 5, 5),
+        ("shared-scale prior", {"experiments": {"grid": {"prior": _PRIORS}}}, None, 1),
+    ]:
+        again, first = median_round(partial(_edited_and_first, edit), rounds)
+        faster(f"n = 900: one more {work}, against the first run", again, first, goal)
 
 
 def _paper() -> None:

@@ -38,7 +38,9 @@ __all__ = ["TABLE_FILES", "Work"]
 
 TABLE_FILES = ("replicates.parquet", "summary.csv", "problems.csv", "experiment.yaml")
 
-_JOB_SECONDS = 3.0  # the least that is worth a job's start
+# The least that is worth a job's start: of a whole experiment, and of the work that is left. The
+# second is less, since after an edit there are seldom other experiments to fill the cores.
+_JOB_SECONDS, _LEFT_SECONDS = 3.0, 1.0
 _STEPS = {  # the module that does each step of `Keys`
     "spectra": "prior_influence.study.spectra",
     "answers": "prior_influence.study.answers",
@@ -150,7 +152,7 @@ class Work:
         most = min(self.workers, plan.grid.replicates * len(plan.tasks))
         if left and (plan.grid.truths or plan.grid.methods):  # which may take any time
             return most
-        worthwhile = int(left / _JOB_SECONDS)
+        worthwhile = int(min(self.seconds(experiment) / _JOB_SECONDS, left / _LEFT_SECONDS))
         return min(most, worthwhile) if worthwhile > 1 else 0
 
     def _is_current(self, experiment: str) -> bool:
