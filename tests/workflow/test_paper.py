@@ -215,8 +215,7 @@ RULE = r"""
 include: "Snakefile"
 rule gap:
     output: "gap.tex"
-    params: text=lambda w: r"\celldiff{kept}{tau2_value}{}{tau2=2}{tau2=1}"
-    shell: "printf %s {params.text:q} > {output}"
+    run: Path(output[0]).write_text(r"\celldiff{kept}{tau2_value}{}{tau2=2}{tau2=1}")
 """
 
 
