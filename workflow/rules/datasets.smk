@@ -45,7 +45,7 @@ rule diagnose:
         "logs/diagnose/{dataset}.log",
     wildcard_constraints:
         dataset=any_of(DATASETS),
-    priority: 3600  # before the simulation, so that a fault in a user's file is met at once
+    priority: FIRST
     conda:
         ENVIRONMENT
     resources:

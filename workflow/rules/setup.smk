@@ -50,6 +50,7 @@ plan = plain_errors()(lambda w: work().plan(w.experiment))
 
 USERS_RULES = list(workflow.rules)
 ENVIRONMENT = str(HOME / "workflow/envs/jobs.yaml")
+FIRST = 3600  # the priority of a job that may meet a fault in a user's code or file
 TABLE = "results/{experiment}/replicates.parquet"
 TABLES = expand(TABLE, experiment=GRIDS)
 TABLE_PACKAGES = ("pandas", "pyarrow")

@@ -2,8 +2,6 @@
 #
 # Long jobs start first, so that short ones are left to fill the cores at the end.
 
-FIRST = 3600  # the priority of a job that may hold a trial, so that a user's fault is met at once
-
 
 rule trial:
     """Check that the user's functions depend on declared files alone, and time them."""
