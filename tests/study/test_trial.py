@@ -13,7 +13,13 @@ import pytest
 from prior_influence.config.parse import parse_config
 from prior_influence.errors import InputError
 from prior_influence.study import trials
+from prior_influence.study.keys import Keys
+from prior_influence.study.metrics import METRICS
+from prior_influence.study.runner import run_tasks
 from prior_influence.study.simulate import simulate
+from prior_influence.study.spectra import Series
+from prior_influence.study.store import DiskStore
+from prior_influence.study.tasks import tasks_of
 from prior_influence.usercode import trial
 
 HEAD = "import glob, os, subprocess, sys, warnings\nimport numpy as np\n"
@@ -68,6 +74,20 @@ def test_state_between_calls_is_named_as_the_cause(write, kind, top, value):
     advice = "from that replicate alone" if kind == "metric" else "from `rng`"
     with pytest.raises(InputError, match=f"the {kind} .* two results .*{advice}"):
         simulate(experiment(kind))
+
+
+@pytest.mark.slow
+def test_a_new_metric_is_tried_on_the_cached_spectra_of_its_first_cell(write, monkeypatch):
+    write({"own.py": METRIC.format("fit.eigenvalues[..., -1]")})
+    grid, store = experiment("metric", n=250, p=[300, 900], tau2=1), DiskStore("cache")
+    run_tasks(tasks_of(grid), METRICS, store, Keys())
+    new = trials.Trials(grid, {"mine": "own.py"}, Keys())
+    (subject,) = new.subjects.values()
+    expected = simulate(grid, trial=False).replicates().query("p == 300 and replicate == 1").mine
+
+    new.run(store, print)
+    monkeypatch.delattr(Series, "decompose")
+    assert subject.run(range(2)).item() == pytest.approx(expected.item(), rel=1e-12)
 
 
 @pytest.mark.slow

@@ -64,6 +64,7 @@ class Trials:
         self.keys = keys
         self.subjects: dict[str, Subject] = {}
         self.timed: dict[Call, str] = {}
+        self._spectra = Store()  # of the metrics' cell, which `run` takes from the cache
         tasks = sorted(tasks_of(grid), key=_size)
         for task in tasks:
             if task.chunk.law.is_users:
@@ -74,10 +75,11 @@ class Trials:
                 self.subjects.setdefault(keys.trial(task.chunk.law), subject)
         if with_columns := [task for task in tasks if not task.needs_only_g]:
             self._add_calls(with_columns)
-        task, group = tasks[0], tasks[0].groups[0]
+        self._smallest = task = tasks[0]
+        group = task.groups[0]
         for name, file in plugins.items():
             paths = [*Code(file, grid.inputs).paths, *_paths(task, group.calls)]
-            run = partial(_metric, task, group, file, name)
+            run = partial(_metric, _at_first_p(task), self._spectra, file, name)
             subject = Subject("metric", name, paths, run, _TOGETHER)
             self.subjects[keys.trial("metrics", name)] = subject
 
@@ -105,6 +107,8 @@ class Trials:
         new = {key: subject for key, subject in self.subjects.items() if not store.ranges(key)}
         calls = [call for call, key in self.timed.items() if key in new]
         before = list(map(_named_by_parameters, calls))
+        if any(subject.kind == "metric" for subject in new.values()):
+            self._take_spectra(store)
         results = trial(list(new.values()), say)
         for call, earlier in zip(calls, before, strict=True):
             if _named_by_parameters(call) != earlier:
@@ -116,6 +120,17 @@ class Trials:
             times = Times(*result["seconds"]) if key in self.timed.values() else None
             store.add(key, _ONCE, [times], 0)
         store.save()
+
+    def _take_spectra(self, store: Store) -> None:
+        """Copy the first two replicates' spectra, if they are cached: each costs n³ to redo."""
+        key, own_key = (
+            self.keys.spectra(self._smallest),
+            Keys().spectra(_at_first_p(self._smallest)),
+        )
+        for saved in store.ranges(key):
+            if saved.start == 0:
+                spectra = [along_p[:1] for along_p in store.read(key, saved)[:2]]
+                self._spectra.add(own_key, saved[:2], spectra, 0)
 
 
 def timer_of(trials: Sequence[Trials], store: Store) -> Timer:
@@ -131,6 +146,10 @@ def timer_of(trials: Sequence[Trials], store: Store) -> Timer:
 
 def _size(task: Task) -> int:
     return task.chunk.n * task.chunk.p[0]
+
+
+def _at_first_p(task: Task) -> Task:
+    return replace(task, chunk=replace(task.chunk, p=task.chunk.p[:1]))
 
 
 def _paths(task: Task, calls: Sequence[Call]) -> list[str]:
@@ -152,10 +171,9 @@ def _law(task: Task, replicates: range) -> Any:
     return chunk.draw()[-1]
 
 
-def _metric(task: Task, group: Group, file: str, name: str, replicates: range) -> Any:
-    metrics = {name: load_plugins([file]).metrics[name]}
-    first_p = replace(task, chunk=replace(task.chunk, p=task.chunk.p[:1]))
-    *_, last = TaskRun(first_p, metrics, Store(), Keys()).measure(replicates, [group])[group]
+def _metric(task: Task, spectra: Store, file: str, name: str, replicates: range) -> Any:
+    metrics, group = {name: load_plugins([file]).metrics[name]}, task.groups[0]
+    *_, last = TaskRun(task, metrics, spectra, Keys()).measure(replicates, [group])[group]
     return last.values[: int(name in last.names), :, -1]
 
 
