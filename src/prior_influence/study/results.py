@@ -51,7 +51,10 @@ class Results:
             "descriptions": self.descriptions,
         }
         table = pyarrow.Table.from_pandas(self.replicates(), preserve_index=False)
-        parquet.write_table(table.replace_schema_metadata({_KEY: json.dumps(about)}), replicates)
+        # A metric's values seldom repeat, so a dictionary of them would cost time and space.
+        keys = [name for name in table.column_names if name not in self.metrics]
+        table = table.replace_schema_metadata({_KEY: json.dumps(about)})
+        parquet.write_table(table, replicates, use_dictionary=keys)
         self.summary().to_csv(summary, index=False, lineterminator="\n")
 
     @classmethod
