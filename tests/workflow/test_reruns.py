@@ -203,6 +203,15 @@ def test_finished_fits_need_no_job_to_simulate_them(slope, tmp_path):
     assert project.jobs(*words, "--config", "replicates=4")["simulate"] == 3
 
 
+def test_an_experiment_is_split_only_if_the_others_of_the_run_leave_cores_idle(new_project):
+    grid = {"n": 900, "p": 2000, "tau2": 1, "generator": "g"}  # about 17 s each, by estimate
+    config = {"seed": 1, "replicates": 100, "generators": {"g": {"family": "normal"}}}
+    project = new_project(config | {"experiments": dict.fromkeys("abcd", grid)})
+    assert "simulate" not in project.jobs("results", "--dry-run", "--cores", "2")
+    assert project.jobs("results", "--dry-run", "--cores", "8")["simulate"] >= 8
+    assert project.jobs("results/a/summary.csv", "--dry-run", "--cores", "2")["simulate"] == 2
+
+
 def test_a_clusters_job_summarises_shares_of_a_count_that_only_the_run_knows(slope, tmp_path):
     project = slope.copy(tmp_path)
     before = project.results()

@@ -25,6 +25,7 @@ from prior_influence.pipeline.snakefile import (
     asks_for_single_figures,
     plain_errors,
     set_up,
+    targets,
     workers,
 )
 from prior_influence.pipeline.versions import code, stamp
@@ -43,9 +44,21 @@ with plain_errors():
         },
     )
 
+
+def wanted():
+    """The experiments that the run's targets are known to need."""
+    asked = targets(workflow)
+    if asked & {"all", "results"}:
+        return list(GRIDS)
+    papers = [paper for paper in CONTENTS.papers if f"paper/{paper}.pdf" in asked]
+    return {name for paper in papers for name in CONTENTS.experiments(paper)}
+
+
 # These wait until a job needs them, when any rules of the user's are known too.
 reads = cache(plain_errors()(lambda: Reads(workflow.rules, STUDY.inputs)))
-work = cache(plain_errors()(lambda: Work(STUDY, reads(), workers(workflow), ARTICLE, METRICS)))
+work = cache(
+    plain_errors()(lambda: Work(STUDY, reads(), workers(workflow), wanted(), ARTICLE, METRICS))
+)
 plan = plain_errors()(lambda w: work().plan(w.experiment))
 
 USERS_RULES = list(workflow.rules)

@@ -51,7 +51,7 @@ rule summarise:
     """A row for each replicate and each problem, and a summary of each cell."""
     input:
         made=lambda w: plan(w).made,
-        shares=lambda w: work().shares(w.experiment),
+        shares=plain_errors()(lambda w: work().shares(w.experiment)),
         stamp=lambda w: work().stamp(w.experiment),
     output:
         replicates="results/{experiment}/replicates.parquet",
@@ -60,7 +60,7 @@ rule summarise:
         definition="results/{experiment}/experiment.yaml",
     log:
         "logs/summarise/{experiment}.log",
-    priority: lambda w: FIRST if plan(w).has_code else min(work().seconds(w.experiment), 6)
+    priority: lambda w: FIRST if plan(w).has_code else work().priority(w.experiment)
     conda:
         ENVIRONMENT
     resources:

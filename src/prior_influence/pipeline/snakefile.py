@@ -18,7 +18,15 @@ from prior_influence.pipeline import versions
 from prior_influence.pipeline.memory import keep_freed_memory
 from prior_influence.pipeline.terminal import quieten
 
-__all__ = ["announce", "any_of", "asks_for_single_figures", "plain_errors", "set_up", "workers"]
+__all__ = [
+    "announce",
+    "any_of",
+    "asks_for_single_figures",
+    "plain_errors",
+    "set_up",
+    "targets",
+    "workers",
+]
 
 _MOST_JOBS = 100  # for one experiment, under `--jobs unlimited`
 
@@ -81,6 +89,11 @@ def workers(workflow: Any) -> int:
     settings = workflow.resource_settings
     counts = [settings.overwrite_scatter.get("simulate"), settings.nodes, settings.cores]
     return next((int(count) for count in counts if count and count < sys.maxsize), _MOST_JOBS)
+
+
+def targets(workflow: Any) -> set[str]:
+    """The rules and files that the run is to build. Call it once the whole Snakefile is read."""
+    return set(map(str, workflow.dag_settings.targets)) or {workflow.default_target}
 
 
 def asks_for_single_figures() -> bool:

@@ -7,9 +7,9 @@ the store under cache/, and the first two rules' outputs only tell Snakemake tha
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from prior_influence.claims.theory import Theory
@@ -41,6 +41,8 @@ TABLE_FILES = ("replicates.parquet", "summary.csv", "problems.csv", "experiment.
 # The least that is worth a job's start: of a whole experiment, and of the work that is left. The
 # second is less, since after an edit there are seldom other experiments to fill the cores.
 _JOB_SECONDS, _LEFT_SECONDS = 3.0, 1.0
+# Where there are, a job is given a third of a core's whole load, but need not exceed this.
+_LONG_JOB_SECONDS = 30.0
 _STEPS = {  # the module that does each step of `Keys`
     "spectra": "prior_influence.study.spectra",
     "answers": "prior_influence.study.answers",
@@ -49,12 +51,21 @@ _STEPS = {  # the module that does each step of `Keys`
 
 
 class Work:
-    """The config's experiments, in a run with `workers` cores, or as many jobs on a cluster."""
+    """The config's experiments, in a run with `workers` cores, or as many jobs on a cluster.
+
+    `wanted` are those that the run is known to need. Its targets may need others too.
+    """
 
     def __init__(
-        self, config: Config, reads: Reads, workers: int, theory: Theory, of_theory: Metrics
+        self,
+        config: Config,
+        reads: Reads,
+        workers: int,
+        wanted: Collection[str],
+        theory: Theory,
+        of_theory: Metrics,
     ) -> None:
-        self.config, self.reads, self.workers = config, reads, workers
+        self.config, self.reads, self.workers, self.wanted = config, reads, workers, wanted
         declared = summarised(config.plugins, config.inputs, _declared_metrics)
         check_names({name: place for name, (_, place) in declared.items()}, of_theory)
         self._metric_files = {name: file for name, (file, _) in declared.items()}
@@ -64,7 +75,7 @@ class Work:
         check_limits(config.experiments.values(), config.limits)
         self.plan, self.stamp = cache(self._plan), cache(self._stamp)
         self.seconds, self._name = cache(self._seconds), cache(self._job_name)
-        self.shares = cache(self._shares)
+        self.shares, self._left = cache(self._shares), cache(self._seconds_left)
 
     def _plan(self, experiment: str) -> Plan:
         grid = self.config.experiments[experiment]
@@ -143,17 +154,31 @@ class Work:
 
     def _job_count(self, experiment: str) -> int:
         """How many `simulate` jobs the work that the cache lacks is worth."""
-        plan = self.plan(experiment)
-        if plan.made:  # its keys in the cache are not known until those files are made
-            left = self.seconds(experiment)
-        else:
-            store, keys = DiskStore(CACHE), plan.keys()
-            left = sum(seconds_left(task, store, keys) for task in plan.tasks)
+        plan, left = self.plan(experiment), self._left(experiment)
         most = min(self.workers, plan.grid.replicates * len(plan.tasks))
         if left and (plan.grid.truths or plan.grid.methods):  # which may take any time
             return most
-        worthwhile = int(min(self.seconds(experiment) / _JOB_SECONDS, left / _LEFT_SECONDS))
+        least = _LEFT_SECONDS if plan.has_code else self._least_job_seconds
+        worthwhile = int(min(self.seconds(experiment) / _JOB_SECONDS, left / least))
         return min(most, worthwhile) if worthwhile > 1 else 0
+
+    @cached_property
+    def _least_job_seconds(self) -> float:
+        """The least work for a `simulate` job, given all else that the run has for its cores."""
+        total = sum(self._left(name) for name in self.wanted if not self._is_current(name))
+        return min(max(total / self.workers / 3, _LEFT_SECONDS), _LONG_JOB_SECONDS)
+
+    def _seconds_left(self, experiment: str) -> float:
+        """The time on one core of an experiment's work that the cache lacks."""
+        plan = self.plan(experiment)
+        if plan.made:  # its keys in the cache are not known until those files are made
+            return self.seconds(experiment)
+        store, keys = DiskStore(CACHE), plan.keys()
+        return sum(seconds_left(task, store, keys) for task in plan.tasks)
+
+    def priority(self, experiment: str) -> float:
+        """The priority of a `summarise` job: its seconds, or a few if other jobs do its fits."""
+        return 2 * _JOB_SECONDS if self.shares(experiment) else self.seconds(experiment)
 
     def _is_current(self, experiment: str) -> bool:
         """Whether an experiment's tables exist, and say that they were built from it as it is."""
