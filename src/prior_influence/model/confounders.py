@@ -269,7 +269,8 @@ class _Pool:
 
     def _join(self, places: NDArray[np.intp]) -> None:
         new, self.waiting = self.waiting[places], np.delete(self.waiting, places)
-        coordinates = self.projected.inward(self.columns[:, new])
+        are_all = len(new) == self.columns.shape[1]  # a copy takes longer than their rotation
+        coordinates = self.projected.inward(self.columns if are_all else self.columns[:, new])
         coordinates /= np.sqrt(np.einsum("ij,ij->j", coordinates, coordinates) / len(coordinates))
         self.coordinates = np.hstack([self.coordinates, coordinates])
         self.lengths2 = np.hstack([self.lengths2, self.weights @ coordinates**2])
