@@ -13,6 +13,15 @@ import yaml
 PARTS = ["workflow", "scripts", "profiles", "src"]
 PARTS += ["paper/source", "paper/confounding", "paper/comparison"]
 
+# Snakemake with no garbage collection in its own process, where that takes half of a short run.
+# Its jobs are as usual, and test_installed.py runs the command itself.
+SNAKEMAKE = """
+import atexit, gc, runpy
+gc.disable()
+atexit.register(gc.freeze)
+runpy.run_module("snakemake", run_name="__main__")
+"""
+
 
 @dataclass
 class Project:
@@ -27,7 +36,7 @@ class Project:
         return Project(shutil.copytree(self.root, folder / "a copy", symlinks=True))
 
     def start(self, *words, env=(), **options):
-        command = [sys.executable, "-m", "snakemake", *words]
+        command = [sys.executable, "-c", SNAKEMAKE, *words]
         return subprocess.Popen(
             command,
             cwd=self.root,
