@@ -123,10 +123,8 @@ class Trials:
 
     def _take_spectra(self, store: Store) -> None:
         """Copy the first two replicates' spectra, if they are cached: each costs n³ to redo."""
-        key, own_key = (
-            self.keys.spectra(self._smallest),
-            Keys().spectra(_at_first_p(self._smallest)),
-        )
+        key = self.keys.spectra(self._smallest)
+        own_key = Keys().spectra(_at_first_p(self._smallest))
         for saved in store.ranges(key):
             if saved.start == 0:
                 spectra = [along_p[:1] for along_p in store.read(key, saved)[:2]]
