@@ -29,7 +29,7 @@ from prior_influence.pipeline.snakefile import (
     workers,
 )
 from prior_influence.pipeline.versions import code, stamp
-from prior_influence.pipeline.work import Work
+from prior_influence.pipeline.work import FIRST, Work
 from prior_influence.report.contents import REPLICATION, Contents, read_paper
 from prior_influence.report.outline import GROWTH
 
@@ -63,7 +63,6 @@ plan = plain_errors()(lambda w: work().plan(w.experiment))
 
 USERS_RULES = list(workflow.rules)
 ENVIRONMENT = str(HOME / "workflow/envs/jobs.yaml")
-FIRST = 3600  # the priority of a job that may meet a fault in a user's code or file
 TABLE = "results/{experiment}/replicates.parquet"
 TABLES = expand(TABLE, experiment=GRIDS)
 TABLE_PACKAGES = ("pandas", "pyarrow")

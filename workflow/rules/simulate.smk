@@ -60,7 +60,7 @@ rule summarise:
         definition="results/{experiment}/experiment.yaml",
     log:
         "logs/summarise/{experiment}.log",
-    priority: lambda w: FIRST if plan(w).has_code else work().priority(w.experiment)
+    priority: lambda w: work().priority(w.experiment)
     conda:
         ENVIRONMENT
     resources:

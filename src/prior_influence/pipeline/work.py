@@ -34,8 +34,9 @@ from prior_influence.study.store import DiskStore
 from prior_influence.study.tasks import tasks_of
 from prior_influence.usercode import Code
 
-__all__ = ["TABLE_FILES", "Work"]
+__all__ = ["FIRST", "TABLE_FILES", "Work"]
 
+FIRST = 3600  # the priority of a job that may meet a fault in a user's code or file
 TABLE_FILES = ("replicates.parquet", "summary.csv", "problems.csv", "experiment.yaml")
 
 # The least that is worth a job's start: of a whole experiment, and of the work that is left. The
@@ -177,7 +178,12 @@ class Work:
         return sum(seconds_left(task, store, keys) for task in plan.tasks)
 
     def priority(self, experiment: str) -> float:
-        """The priority of a `summarise` job: its seconds, or a few if other jobs do its fits."""
+        """The priority of a `summarise` job: its seconds, or a few if other jobs do its fits.
+
+        It is `FIRST` if the job may call a user's code.
+        """
+        if self.plan(experiment).has_code:
+            return FIRST
         return 2 * _JOB_SECONDS if self.shares(experiment) else self.seconds(experiment)
 
     def _is_current(self, experiment: str) -> bool:
